@@ -1,0 +1,42 @@
+"""Errors that are meant for users, and the phrases that errors and notes share."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class LevelrankError(Exception):
+    """A problem that the user can mend. The message says where, what and what to do."""
+
+
+class InputError(LevelrankError):
+    """A file, a frame or an option is not usable as given."""
+
+
+class FitError(LevelrankError):
+    """The games do not determine what was asked for."""
+
+
+class TooLargeError(LevelrankError):
+    """The job is past a stated limit, or will not fit in memory."""
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Give "1 game" or "1,200 games"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def examples(items: Iterable[object], most: int = 5) -> str:
+    """Join the first few items, and mark that there are more."""
+    first = [str(item) for item in islice(items, most + 1)]
+    return ", ".join(first[:most] + ["..."] * (len(first) > most))
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Give " Did you mean ...?" with the known words nearest to `word`, or nothing."""
+    from rapidfuzz import process, utils
+
+    nearest = process.extract(
+        word, list(known), processor=utils.default_process, limit=3, score_cutoff=60
+    )
+    close = [f'"{name}"' for name, score, _ in nearest if score >= nearest[0][1] - 10]
+    return f" Did you mean {' or '.join(close)}?" if close else ""

@@ -1,0 +1,1 @@
+"""Files, frames or a simulation become one validated Games table."""

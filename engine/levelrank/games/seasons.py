@@ -1,0 +1,86 @@
+"""Choosing games by date and season, and splitting them into the sets that are fitted apart."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import polars as pl
+
+from levelrank.errors import InputError, examples
+from levelrank.games.table import Games
+from levelrank.options import Options
+
+LONGEST_SEASON = timedelta(days=548)  # 18 months
+
+Season = int | str | None
+
+
+def split_seasons(games: Games, options: Options) -> dict[Season, Games]:
+    """The games that the options choose, by season, the latest last."""
+    games = _in_date_range(_with_seasons(games, options), options)
+    seasons = games.rows["season"]
+    if options.season is not None:
+        return _one_season(games, options.season)
+    if seasons.has_nulls() or options.all_together:
+        _refuse_many_years(games, options)
+        return {None: games}
+    parts = games.rows.partition_by("season", as_dict=True)
+    order = sorted(parts)
+    if seasons.dtype == pl.String and not games.rows["date"].has_nulls():
+        order.sort(key=lambda key: str(parts[key]["date"].max()))  # "Fall" follows "Spring"
+    return {key[0]: replace(games, rows=parts[key]) for key in order}
+
+
+def _with_seasons(games: Games, options: Options) -> Games:
+    """Under --season-starts, a season is named for the year in which it ends."""
+    if options.season_starts is None:
+        return games
+    games.require_dates("--season-starts")
+    month, day = map(int, options.season_starts.split("-"))
+    played = pl.col("date").dt
+    started = played.date() >= pl.date(played.year(), month, day)
+    season = played.year().cast(pl.Int64) + (started & ((month, day) != (1, 1)))
+    return replace(games, rows=games.rows.with_columns(season=season))
+
+
+def _in_date_range(games: Games, options: Options) -> Games:
+    if options.half_life:
+        games.require_dates("--half-life")
+    if not (options.since or options.until):
+        return games
+    games.require_dates("--since" if options.since else "--until")
+    dates = games.rows["date"]
+    first, last = dates.min(), dates.max()
+    chosen = games.keep(dates.is_between(options.since or first, options.until or last))
+    if chosen.rows.is_empty():
+        raise InputError(
+            f"{examples(games.files)}: no game lies within --since and --until. "
+            f"The games run from {first!s} to {last!s}."
+        )
+    return chosen
+
+
+def _one_season(games: Games, wanted: str) -> dict[Season, Games]:
+    known = games.rows["season"].drop_nulls().unique().sort().to_list()
+    for season in known:
+        if str(season).casefold() == wanted.casefold():
+            return {season: games.keep(pl.col("season") == season)}
+    remedy = (
+        f"The seasons run from {known[0]} to {known[-1]}."
+        if known
+        else "There is no season column: use --season-starts MM-DD, or --since and --until."
+    )
+    raise InputError(f"{examples(games.files)}: season {wanted} has no games. {remedy}")
+
+
+def _refuse_many_years(games: Games, options: Options) -> None:
+    if options.all_together or options.since or options.half_life:
+        return
+    dates = games.rows["date"]
+    first, last = dates.min(), dates.max()
+    if first is not None and last - first > LONGEST_SEASON:  # type: ignore[operator]
+        raise InputError(
+            f"{examples(games.files)}: the games run from {first!s} to {last!s} and name no "
+            "season, so one table would mix teams of different eras. Use --since DATE for recent "
+            "games, --half-life DAYS to fade old ones, --season-starts MM-DD for a table a "
+            "season, or --all-together."
+        )

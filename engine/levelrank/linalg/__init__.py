@@ -1,0 +1,1 @@
+"""Sparse linear algebra on networks. Nothing here knows of sport."""

@@ -1,0 +1,133 @@
+"""A sparse Cholesky factor cut into dense blocks, so that BLAS does the work and Python little."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+
+from levelrank.arrays import Floats, Ints
+from levelrank.linalg.factor import ENTRY_SECONDS, FLOP_SECONDS
+
+SMALL_SUBTREE = 40
+BLOCK_SECONDS = 6e-5  # Python's own time for one block
+
+
+@dataclass(slots=True)
+class Block:
+    """Columns start:stop of L. Its front is those columns, then the later rows that they touch.
+
+    The later rows all lie in the parent's front, at the positions `in_parent`.
+    """
+
+    start: int
+    stop: int
+    front: Ints
+    in_parent: Ints
+    children: list["Block"] = field(default_factory=list)
+
+    @property
+    def width(self) -> int:
+        return self.stop - self.start
+
+
+class BlockedFactor:
+    """L, whose columns are in postorder and whose pattern is the symbolic one, zeros included."""
+
+    def __init__(self, lower: sparse.csc_array) -> None:
+        self.lower = lower
+        size = lower.shape[0]
+        counts = np.diff(lower.indptr)
+        has_parent = counts > 1
+        parent = np.where(has_parent, lower.indices[lower.indptr[:-1] + has_parent], size)
+        stops = _partition(parent, counts)
+        self._position = np.empty(size, dtype=np.intp)
+        self.blocks = self._link(stops, parent)
+
+    def _link(self, stops: list[int], parent: Ints) -> list[Block]:
+        indptr, indices = self.lower.indptr, self.lower.indices
+        owner = np.repeat(np.arange(len(stops)), np.diff(stops, prepend=0))
+        blocks = []
+        for start, stop in zip([0, *stops], stops, strict=False):
+            # Any other column's later rows are among those of a column whose parent is outside.
+            roots = (parent[start:stop] >= stop).nonzero()[0] + start
+            rows = [indices[indptr[root] + 1 : indptr[root + 1]] for root in roots.tolist()]
+            below = rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows))
+            front = np.concatenate([np.arange(start, stop), below])
+            blocks.append(Block(start, stop, front, in_parent=front[:0]))
+        for block in blocks:
+            below = block.front[block.width :]
+            if len(below):
+                above = blocks[owner[below[0]]]
+                block.in_parent = above.front.searchsorted(below)
+                above.children.append(block)
+        return blocks
+
+    def locate(self, block: Block, matrix: sparse.csc_array) -> tuple[slice, Ints]:
+        """Where the block's columns lie in `matrix.data`, and in a flat (width, front) panel."""
+        starts = matrix.indptr[block.start : block.stop + 1]
+        stored = slice(starts[0], starts[-1])
+        height = len(block.front)
+        self._position[block.front] = np.arange(height)
+        flat = self._position.take(matrix.indices[stored])
+        flat += np.arange(0, block.width * height, height).repeat(starts[1:] - starts[:-1])
+        return stored, flat
+
+    def panel(self, block: Block, matrix: sparse.csc_array) -> Floats:
+        """The block's columns of a lower triangle: a (front, width) array in Fortran order."""
+        stored, flat = self.locate(block, matrix)
+        values = np.zeros(block.width * len(block.front))
+        values[flat] = matrix.data[stored]
+        return values.reshape(block.width, -1).T
+
+
+def _partition(parent: Ints, counts: Ints) -> list[int]:
+    """The column at which each block stops.
+
+    A block takes in the one before it, zeros and all, when that is its child or its sibling and
+    the two cost less as one.
+    """
+    stops = _pieces(parent, counts)
+    last = stops - 1
+    merged: list[tuple[int, int, int, int, float]] = []
+    start = 0
+    for stop, below, above in zip(
+        stops.tolist(), (counts[last] - 1).tolist(), parent[last].tolist(), strict=True
+    ):
+        cost = _cost(stop - start, below)
+        while merged:
+            earlier_start, _, earlier_below, earlier_above, earlier_cost = merged[-1]
+            if earlier_above < stop:
+                joint_below = below
+            elif earlier_above == above:
+                most = int(counts[above]) if below else 0
+                joint_below = min(below + earlier_below, most)
+            else:
+                break
+            joint_cost = _cost(stop - earlier_start, joint_below)
+            if joint_cost > cost + earlier_cost:
+                break
+            start, below, cost = earlier_start, joint_below, joint_cost
+            merged.pop()
+        merged.append((start, stop, below, above, cost))
+        start = stop
+    return [block[1] for block in merged]
+
+
+def _pieces(parent: Ints, counts: Ints) -> Ints:
+    """Where each small subtree stops, and each supernode above them."""
+    size = len(parent)
+    column = np.arange(size)
+    first = np.arange(size + 1)
+    np.minimum.at(first, parent, column)
+    while not np.array_equal(deeper := first[first], first):
+        first = deeper
+    small = np.append(column - first[:-1] < SMALL_SUBTREE, False)
+    inside_subtree = small[parent]
+    inside_supernode = (parent[:-1] == column[1:]) & (counts[:-1] == counts[1:] + 1) & ~small[:-2]
+    return np.flatnonzero(~(inside_subtree | np.append(inside_supernode, False))) + 1
+
+
+def _cost(width: int, below: int) -> float:
+    front = width + below
+    flops = width * (2 * below * front + width * (below + width))
+    return BLOCK_SECONDS + front * (front + 2 * width) * ENTRY_SECONDS + flops * FLOP_SECONDS

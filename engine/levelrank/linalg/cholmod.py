@@ -1,0 +1,148 @@
+"""Sparse Cholesky through CHOLMOD."""
+
+import warnings
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import blas
+from sksparse import amd, cholmod
+
+from levelrank.arrays import Floats, Ints
+from levelrank.linalg.blocks import BlockedFactor
+from levelrank.linalg.factor import (
+    ENTRY_SECONDS,
+    FLOP_SECONDS,
+    NotPositiveDefiniteError,
+    Pattern,
+    Symmetric,
+)
+from levelrank.linalg.selected import selected_inverse, selected_sandwich
+
+METIS_SECONDS = 1e-6  # for each entry of the matrix
+MANY_COLUMNS = 24  # from here on, solving block by block beats CHOLMOD's column-wise solve
+
+
+class SparseAnalysis:
+    """A fill-reducing order, and the size of the factor in that order."""
+
+    solver = "cholmod"
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+        upper = pattern.upper(np.ones(len(pattern.low)))
+        graph = (upper + upper.T + sparse.eye_array(pattern.size, format="csr")).T
+        self._order, counts = self._count(amd.amd(graph))
+        # Nested dissection can only repay its own time if the factor takes longer than that.
+        if _seconds(counts) > 2 * METIS_SECONDS * upper.nnz:
+            order, fewer = self._count(cholmod.metis(graph))
+            if _seconds(fewer) < _seconds(counts):
+                self._order, counts = order, fewer
+        self.entries = float(counts.sum())
+        self.seconds = _seconds(counts)
+        self.memory = 32 * self.entries + 8 * 6 * float(counts.max()) ** 2
+
+    def factor(self, matrix: Symmetric) -> "SparseFactor":
+        return SparseFactor(self._order, self._layout, matrix)
+
+    @cached_property
+    def _layout(self) -> sparse.csc_array:
+        layout = _permuted_lower(self._pattern, self._order)
+        if 2 * self.entries > np.iinfo(np.int32).max:  # CHOLMOD takes its index type from ours
+            layout.indices, layout.indptr = np.int64(layout.indices), np.int64(layout.indptr)
+        return layout
+
+    def _count(self, order: Ints) -> tuple[Ints, Floats]:
+        """The postorder of `order`, and the entries in each column of its factor."""
+        lower = _permuted_lower(self._pattern, order).astype(np.float64)
+        symbolic = cholmod.symbfact(lower, kind="lo")
+        return order[symbolic.post], symbolic.count.astype(np.float64)
+
+
+def _seconds(counts: Floats) -> float:
+    return float(3 * FLOP_SECONDS * (counts @ counts) + 15 * ENTRY_SECONDS * counts.sum())
+
+
+def _permuted_lower(pattern: Pattern, order: Ints) -> sparse.csc_array:
+    """The reordered lower triangle. Each entry holds its place in [diagonal, off]."""
+    nodes = np.arange(pattern.size, dtype=np.int32)
+    place = np.empty_like(nodes)
+    place[order] = nodes
+    one, other = place[pattern.low], place[pattern.high]
+    rows = np.concatenate([place, np.maximum(one, other)])
+    columns = np.concatenate([place, np.minimum(one, other)])
+    shape = (pattern.size, pattern.size)
+    return sparse.csr_array((np.arange(len(rows)), (rows, columns)), shape=shape).tocsc()
+
+
+class SparseFactor:
+    def __init__(self, order: Ints, layout: sparse.csc_array, matrix: Symmetric) -> None:
+        self._order = order
+        self._layout = layout
+        lower = self._lower_triangle(matrix)
+        # A used CholeskyFactor refactors without supernodes, so each matrix gets a new one.
+        self._cholmod = cholmod.CholeskyFactor(lower, lower=True, order="natural")
+        try:
+            self._cholmod.factorize(lower, ldl=False)
+        except cholmod.CholmodNotPositiveDefiniteError as error:
+            raise NotPositiveDefiniteError from error
+
+    def solve(self, rhs: Floats) -> Floats:
+        if rhs.shape[1] >= MANY_COLUMNS:
+            return self._unpermute(self._backward(self._forward(rhs[self._order])))
+        with warnings.catch_warnings():
+            # Its condition estimate takes widely spread weights for near singularity.
+            warnings.simplefilter("ignore", cholmod.CholmodWarning)
+            return self._unpermute(self._cholmod.solve(rhs[self._order]))
+
+    def sample(self, noise: Floats) -> Floats:
+        return self._unpermute(self._backward(noise.copy()))
+
+    def inverse(self) -> Symmetric:
+        return self._symmetric(selected_inverse(self._blocked, self._layout))
+
+    def sandwich(self, meat: Symmetric) -> Symmetric:
+        return self._symmetric(selected_sandwich(self._blocked, self._lower_triangle(meat)))
+
+    @cached_property
+    def _blocked(self) -> BlockedFactor:
+        # Unlike get_factor(), this view keeps the entries that came out as zero.
+        view = self._cholmod.factor
+        # scikit-sparse 0.5.0 caches the view in a cycle that is never freed. This converts
+        # nothing, and empties that cache.
+        self._cholmod.change_factor("LL")
+        return BlockedFactor(view)
+
+    def _forward(self, values: Floats) -> Floats:
+        """L⁻¹·values, in place."""
+        for block in self._blocked.blocks:
+            own = values[block.start : block.stop]
+            if own.any():
+                panel = self._blocked.panel(block, self._blocked.lower)
+                own[:] = blas.dtrsm(1.0, panel[: block.width], own.T, side=1, lower=1, trans_a=1).T
+                values[block.front[block.width :]] -= panel[block.width :] @ own
+        return values
+
+    def _backward(self, values: Floats) -> Floats:
+        """L⁻ᵀ·values, in place."""
+        for block in reversed(self._blocked.blocks):
+            panel = self._blocked.panel(block, self._blocked.lower)
+            own = values[block.start : block.stop]
+            own -= panel[block.width :].T @ values[block.front[block.width :]]
+            own[:] = blas.dtrsm(1.0, panel[: block.width], own.T, side=1, lower=1).T
+        return values
+
+    def _lower_triangle(self, matrix: Symmetric) -> sparse.csc_array:
+        lower = self._layout.copy()
+        lower.data = np.concatenate([matrix.diagonal, matrix.off])[self._layout.data]
+        return lower
+
+    def _symmetric(self, stored: Floats) -> Symmetric:
+        values = np.empty_like(stored)
+        values[self._layout.data] = stored
+        return Symmetric(*np.split(values, [len(self._order)]))
+
+    def _unpermute(self, values: Floats) -> Floats:
+        original = np.empty_like(values)
+        original[self._order] = values
+        return original

@@ -1,0 +1,71 @@
+"""Dense Cholesky through LAPACK, for small or full networks."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from levelrank.arrays import Floats
+from levelrank.linalg.factor import (
+    ENTRY_SECONDS,
+    FLOP_SECONDS,
+    NotPositiveDefiniteError,
+    Pattern,
+    Symmetric,
+)
+
+
+class DenseAnalysis:
+    solver = "lapack"
+
+    def __init__(self, pattern: Pattern) -> None:
+        size = float(pattern.size)
+        self.pattern = pattern
+        self.entries = size * (size + 1) / 2
+        self.seconds = size**3 * FLOP_SECONDS + 4 * size**2 * ENTRY_SECONDS
+        self.memory = 8 * 4 * size**2  # the factor, the inverse and two for a sandwich
+
+    def factor(self, matrix: Symmetric) -> "DenseFactor":
+        return DenseFactor(self.pattern, matrix)
+
+
+class DenseFactor:
+    def __init__(self, pattern: Pattern, matrix: Symmetric) -> None:
+        self._pattern = pattern
+        self._lower, failed = lapack.dpotrf(self._spread(matrix), lower=1, overwrite_a=1, clean=0)
+        if failed:
+            raise NotPositiveDefiniteError
+
+    def solve(self, rhs: Floats) -> Floats:
+        return np.asarray(lapack.dpotrs(self._lower, rhs, lower=1)[0])
+
+    def sample(self, noise: Floats) -> Floats:
+        return np.asarray(blas.dtrsm(1.0, self._lower, noise, lower=1, trans_a=1))
+
+    def inverse(self) -> Symmetric:
+        return self._select(self._inverse)
+
+    def sandwich(self, meat: Symmetric) -> Symmetric:
+        inverse = mirrored(self._inverse)
+        half = blas.dsymm(1.0, self._spread(meat), inverse.T, lower=1)
+        return self._select(inverse @ half)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.asarray(lapack.dpotri(self._lower, lower=1)[0])
+
+    def _spread(self, matrix: Symmetric) -> Floats:
+        lower = np.zeros((self._pattern.size,) * 2, order="F")
+        lower[self._pattern.high, self._pattern.low] = matrix.off
+        np.fill_diagonal(lower, matrix.diagonal)
+        return lower
+
+    def _select(self, lower: Floats) -> Symmetric:
+        return Symmetric(lower.diagonal().copy(), lower[self._pattern.high, self._pattern.low])
+
+
+def mirrored(triangle: Floats) -> Floats:
+    """The symmetric matrix of which `triangle` is one half, with zeros in the other."""
+    whole: Floats = np.add(triangle, triangle.T, order="C")
+    whole.ravel()[:: len(whole) + 1] /= 2
+    return whole

@@ -1,0 +1,67 @@
+"""The interface that the dense and the sparse Cholesky factors share."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from levelrank.arrays import Floats, Ints
+
+# Rough costs on one core. They only choose between methods, so their ratios are what matter.
+FLOP_SECONDS = 2.5e-11
+ENTRY_SECONDS = 2e-9
+
+
+class NotPositiveDefiniteError(ArithmeticError):
+    """The matrix has no Cholesky factor in floating point."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Where a symmetric matrix has entries off its diagonal: sorted pairs with low < high."""
+
+    size: int
+    low: Ints
+    high: Ints
+
+    def upper(self, values: Floats) -> sparse.csr_array:
+        """The strict upper triangle that holds `values`."""
+        starts = np.searchsorted(self.low, np.arange(self.size + 1, dtype=self.low.dtype))
+        shape = (self.size, self.size)
+        return sparse.csr_array((values, self.high, starts.astype(self.high.dtype)), shape=shape)
+
+
+@dataclass(frozen=True)
+class Symmetric:
+    """A symmetric matrix's diagonal, and its entry at each pair of a pattern."""
+
+    diagonal: Floats
+    off: Floats
+
+
+class Factor(Protocol):
+    """The Cholesky factor L of a matrix N, with Q = N⁻¹."""
+
+    def solve(self, rhs: Floats) -> Floats:
+        """Q·rhs, for rhs of shape (size, k)."""
+
+    def sample(self, noise: Floats) -> Floats:
+        """Turn standard normal noise of shape (size, k) into draws with covariance Q."""
+
+    def inverse(self) -> Symmetric:
+        """Q on the pattern."""
+
+    def sandwich(self, meat: Symmetric) -> Symmetric:
+        """Q·meat·Q on the pattern."""
+
+
+class Analysis(Protocol):
+    """What is known from a pattern alone: the cost of factoring it, and how to."""
+
+    solver: str
+    entries: float
+    seconds: float
+    memory: float
+
+    def factor(self, matrix: Symmetric) -> Factor: ...

@@ -1,0 +1,134 @@
+"""Entries of Q = N⁻¹ and of Q·J·Q on the pattern of N, by the Takahashi recurrence in blocks.
+
+With a block's columns as 1 and its later rows as 2, D = L₁₁L₁₁ᵀ and Y = L₂₁L₁₁⁻¹:
+
+    Q₂₁ = −Q₂₂Y,    Q₁₁ = D⁻¹ − YᵀQ₂₁.
+
+Q₂₂ is part of the parent's front, so the walk goes down from the roots and holds only the fronts
+on the way to the current block. Q·J·Q is −d/dε (N + εJ)⁻¹, the same recurrence differentiated.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import blas, lapack
+
+from levelrank.arrays import Floats, Ints
+from levelrank.linalg.blocks import Block, BlockedFactor
+from levelrank.linalg.dense import mirrored
+
+# The (1, 1) and (2, 1) parts of a symmetric front.
+Columns = tuple[Floats, Floats]
+
+
+def selected_inverse(factor: BlockedFactor, wanted: sparse.csc_array) -> Floats:
+    """Q at each stored entry of the lower triangle `wanted`."""
+
+    def step(block: Block, known: list[Floats]) -> list[Columns]:
+        return [_inverse_columns(*_eliminate(factor, block), known[0])]
+
+    return _descend(factor, wanted, step, matrices=1)
+
+
+def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
+    """Q·J·Q at each stored entry of `meat`, the lower triangle of J."""
+    derivatives = _differentiate(factor, meat)
+
+    def step(block: Block, known: list[Floats]) -> list[Columns]:
+        inverse_below, sandwich_below = known
+        pivot_inverse, multiplier = _eliminate(factor, block)
+        own, multiplier_change = derivatives.pop(block.start)
+        inverse = _inverse_columns(pivot_inverse, multiplier, inverse_below)
+        side = inverse_below @ multiplier_change - sandwich_below @ multiplier
+        own += multiplier_change.T @ inverse[1] - multiplier.T @ side
+        return [inverse, (own, side)]
+
+    return _descend(factor, meat, step, matrices=2)
+
+
+def _eliminate(factor: BlockedFactor, block: Block) -> Columns:
+    """D⁻¹ and Y."""
+    panel = factor.panel(block, factor.lower)
+    inverted = lapack.dtrtri(panel[: block.width], lower=1)[0]
+    multiplier = panel[block.width :]
+    if len(multiplier):
+        multiplier = blas.dtrmm(1.0, inverted, multiplier, side=1, lower=1)
+    return mirrored(lapack.dlauum(inverted, lower=1, overwrite_c=1)[0]), multiplier
+
+
+def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -> Columns:
+    if not len(below):
+        return pivot_inverse, multiplier
+    side = blas.dgemm(-1.0, below.T, multiplier)
+    return blas.dgemm(-1.0, multiplier, side, 1.0, pivot_inverse.T, trans_a=1), side
+
+
+def _differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, Columns]:
+    """D⁻¹·dD·D⁻¹ and dY of each block, as N moves along J; children pass their remainders up."""
+    derivatives: dict[int, Columns] = {}
+    remainders: dict[int, Floats] = {}
+    for block in factor.blocks:
+        width, height = block.width, len(block.front)
+        columns = factor.panel(block, meat)
+        front = np.zeros((height, height))
+        front[:width, :width] = mirrored(columns[:width])
+        front[width:, :width] = columns[width:]
+        for child in block.children:
+            flat = child.in_parent[:, None] * height + child.in_parent
+            np.add.at(front.ravel(), flat.ravel(), remainders.pop(child.start).ravel())
+        pivot_inverse, multiplier = _eliminate(factor, block)
+        own, side = front[:width, :width], front[width:, :width]
+        change = side - multiplier @ own
+        derivatives[block.start] = pivot_inverse @ own @ pivot_inverse, change @ pivot_inverse
+        used = np.hstack([multiplier, change]) @ np.hstack([side, multiplier]).T
+        remainders[block.start] = np.subtract(front[width:, width:], used, out=used)
+    return derivatives
+
+
+def _descend(
+    factor: BlockedFactor,
+    wanted: sparse.csc_array,
+    step: Callable[[Block, list[Floats]], list[Columns]],
+    matrices: int,
+) -> Floats:
+    """Carry some symmetric matrices down the tree, and read the last of them at `wanted`."""
+    values = np.empty(wanted.nnz)
+    nothing: list[Floats] = [np.empty((0, 0))] * matrices
+    waiting = [(block, nothing) for block in factor.blocks if not len(block.in_parent)]
+    while waiting:
+        block, fronts = waiting.pop()
+        known = [_gather(front, block.in_parent) for front in fronts]
+        found = step(block, known)
+        tops = [np.concatenate([own.T, side.T], axis=1) for own, side in found]
+        stored, flat = factor.locate(block, wanted)
+        values[stored] = tops[-1].take(flat)
+        if block.children:
+            fronts = [_front(top, below) for top, below in zip(tops, known, strict=True)]
+            waiting.extend((child, fronts) for child in block.children)
+    return values
+
+
+def _front(top: Floats, below: Floats) -> Floats:
+    width, height = top.shape
+    if width == height:
+        return np.ascontiguousarray(top)
+    front = np.empty((height, height))
+    front[:width] = top
+    front[width:, :width] = top[:, width:].T
+    front[width:, width:] = below
+    return front
+
+
+def _gather(front: Floats, positions: Ints) -> Floats:
+    """front[positions, positions], a few rows at a time so that the work stays in cache."""
+    count = len(positions)
+    found = np.empty((count, count))
+    rows = max(32_768 // max(count, 1), 1)
+    for start in range(0, count, rows):
+        part = slice(start, start + rows)
+        if 4 * count > len(front):
+            front.take(positions[part], axis=0).take(positions, axis=1, out=found[part], mode="clip")
+        else:
+            front.take(positions[part, None] * len(front) + positions, out=found[part], mode="clip")
+    return found
