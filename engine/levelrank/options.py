@@ -4,10 +4,10 @@ Nothing heavy is imported here, so that `--help` is quick.
 """
 
 import math
-import operator
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,6 +77,14 @@ def pairs(shape: str, parse_value: Parser) -> Parser:
 def table_source(value: Any) -> Any:
     """A path. From Python, a frame or a mapping will do too."""
     return Path(value) if isinstance(value, str) else value
+
+
+def period(value: Any) -> timedelta:
+    """Parse "7d", "2w", or a number of days."""
+    found = re.fullmatch(r"([1-9]\d{0,4}) *([dw]?)", str(value).strip().lower())
+    if not found:
+        raise ValueError("a number of days or weeks, such as 7d or 2w")
+    return timedelta(days=int(found[1]) * (7 if found[2] == "w" else 1))
 
 
 def _boolean(value: Any) -> bool:
@@ -204,7 +212,7 @@ class Options(OptionSet):
 
     def __post_init__(self) -> None:
         for one, other in [("no_se", "rank_range"), ("all_together", "season_starts")]:
-            if all(operator.attrgetter(one, other)(self)):
+            if getattr(self, one) and getattr(self, other):
                 raise InputError(f"{flag(one)} and {flag(other)} cannot be used together.")
         if self.since and self.until and self.since > self.until:
             raise InputError(f"--since {self.since} is later than --until {self.until}.")

@@ -7,20 +7,24 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
 from sksparse import amd, cholmod
+from threadpoolctl import ThreadpoolController
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.factor import (
     ENTRY_SECONDS,
     FLOP_SECONDS,
+    ORDERING_SECONDS,
     NotPositiveDefiniteError,
     Pattern,
     Symmetric,
 )
 from levelrank.linalg.selected import selected_inverse, selected_sandwich
 
-METIS_SECONDS = 1e-6  # for each entry of the matrix
 MANY_COLUMNS = 24  # from here on, solving block by block beats CHOLMOD's column-wise solve
+
+# CHOLMOD's own threads only compete with those of BLAS.
+_OPENMP = ThreadpoolController().select(prefix="libgomp")
 
 
 class SparseAnalysis:
@@ -34,7 +38,7 @@ class SparseAnalysis:
         graph = (upper + upper.T + sparse.eye_array(pattern.size, format="csr")).T
         self._order, counts = self._count(amd.amd(graph))
         # Nested dissection can only repay its own time if the factor takes longer than that.
-        if _seconds(counts) > 2 * METIS_SECONDS * upper.nnz:
+        if _seconds(counts) > 2 * ORDERING_SECONDS * upper.nnz:
             order, fewer = self._count(cholmod.metis(graph))
             if _seconds(fewer) < _seconds(counts):
                 self._order, counts = order, fewer
@@ -83,7 +87,8 @@ class SparseFactor:
         # A used CholeskyFactor refactors without supernodes, so each matrix gets a new one.
         self._cholmod = cholmod.CholeskyFactor(lower, lower=True, order="natural")
         try:
-            self._cholmod.factorize(lower, ldl=False)
+            with _OPENMP.limit(limits=1):
+                self._cholmod.factorize(lower, ldl=False)
         except cholmod.CholmodNotPositiveDefiniteError as error:
             raise NotPositiveDefiniteError from error
 

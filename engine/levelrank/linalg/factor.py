@@ -11,6 +11,7 @@ from levelrank.arrays import Floats, Ints
 # Rough costs on one core. They only choose between methods, so their ratios are what matter.
 FLOP_SECONDS = 2.5e-11
 ENTRY_SECONDS = 2e-9
+ORDERING_SECONDS = 1e-6  # nested dissection, for each pair of a pattern
 
 
 class NotPositiveDefiniteError(ArithmeticError):

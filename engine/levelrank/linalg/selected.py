@@ -128,7 +128,9 @@ def _gather(front: Floats, positions: Ints) -> Floats:
     for start in range(0, count, rows):
         part = slice(start, start + rows)
         if 4 * count > len(front):
-            front.take(positions[part], axis=0).take(positions, axis=1, out=found[part], mode="clip")
+            front.take(positions[part], axis=0).take(
+                positions, axis=1, out=found[part], mode="clip"
+            )
         else:
             front.take(positions[part, None] * len(front) + positions, out=found[part], mode="clip")
     return found

@@ -1,0 +1,120 @@
+"""The result of rating: one season or many, behind the same methods."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from levelrank.api.feedback import tell
+from levelrank.api.season import SeasonFit, with_season
+from levelrank.api.team_info import with_team_info
+from levelrank.arrays import Ints
+from levelrank.errors import InputError, examples
+from levelrank.games.names import find_teams
+from levelrank.games.seasons import Season
+from levelrank.games.side_tables import read_fixtures
+from levelrank.games.table import Games
+from levelrank.inference.comparisons import comparison, prediction
+from levelrank.inference.explanation import explanation
+from levelrank.inference.residuals import residual_table
+from levelrank.models.league import League
+from levelrank.options import Options
+
+
+class Fit:
+    """Ratings, with all that follows from them.
+
+    `table` has a row for each season and team, `summary["fits"]` an entry for each season, and
+    `notes` says what was assumed, left out or flagged. Questions about one team or pairing are
+    answered from the latest season, unless another is named.
+    """
+
+    def __init__(self, games: Games, seasons: Sequence[SeasonFit], options: Options) -> None:
+        self.games = games
+        self.seasons = {fit.season: fit for fit in seasons}
+        self.options = options
+        tables = [fit.table for fit in seasons]
+        self.table, info_notes = with_team_info(pl.concat(tables, rechunk=True), games, options)
+        own_notes = merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes
+        tell(own_notes)
+        self.notes = [*games.notes, *own_notes]
+        self.summary: dict[str, Any] = {
+            "fits": [fit.summary for fit in seasons],
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return f"Fit({self.options.model})\n{self.table}"
+
+    def compare(self, team: str, opponent: str, season: Season = None) -> pl.DataFrame:
+        """Is `team` better than `opponent`, and by how much, at a neutral site?"""
+        fit = self._season(season)
+        pair = playing(fit.estimate.league, find_teams(self.games, [str(team), str(opponent)]))
+        if pair[0] == pair[1]:
+            raise InputError(f'"{team}" and "{opponent}" are the same team. Name two teams.')
+        table = comparison(fit.estimate, pair[:1], pair[1:], self.options.confidence)
+        return with_season(table, fit.season)
+
+    def predict(self, fixtures: Any, season: Season = None) -> pl.DataFrame:
+        """Margins and chances for a table of games to come, or a list of (home, away) pairs."""
+        fit = self._season(season)
+        rows = read_fixtures(fixtures, self.games, self.options)
+        home, away = (playing(fit.estimate.league, rows[side].to_numpy()) for side in SIDES)
+        at_home = rows["at_home"].to_numpy().astype(np.float64)
+        table = prediction(fit.estimate, home, away, at_home, self.options.confidence)
+        return table.insert_column(0, rows["date"])
+
+    def explain(self, team: str, season: Season = None) -> pl.DataFrame:
+        """A team's games, and how each pulls its rating."""
+        estimate = self._season(season).estimate
+        number = playing(estimate.league, find_teams(self.games, [str(team)]))[0]
+        return explanation(estimate, int(number))
+
+    def residuals(self) -> pl.DataFrame:
+        """Every game of every season against the fit, with blunders flagged."""
+        return pl.concat(
+            with_season(residual_table(fit.estimate, self.options.confidence), season)
+            for season, fit in self.seasons.items()
+        )
+
+    def _season(self, season: Season) -> SeasonFit:
+        fits = {str(key): fit for key, fit in self.seasons.items()}
+        if season is None:
+            return next(reversed(fits.values()))
+        if str(season) not in fits:
+            raise InputError(f"Season {season} was not fitted. These were: {examples(fits)}.")
+        return fits[str(season)]
+
+
+SIDES = "home", "away"
+
+
+def playing(league: League, positions: Ints) -> Ints:
+    """The league's numbers for some teams of the input, all of which must have played in it."""
+    numbers = league.numbers(positions)
+    if (numbers < 0).any():
+        absent = league.games.teams.gather(np.unique(positions[numbers < 0]))
+        season = league.games.rows["season"][0]
+        where = "in the chosen dates" if season is None else f"in season {season}"
+        raise InputError(
+            f"No games {where} for {examples(absent.head(6))}. Choose other games with --season, "
+            "--since, --until or --all-together."
+        )
+    return numbers
+
+
+def merged_notes(notes: Iterable[tuple[Season, Sequence[str]]]) -> list[str]:
+    """The seasons' notes, each said once, with the seasons that it is about."""
+    listed = list(notes)
+    about = defaultdict(list)
+    for season, texts in listed:
+        for text in texts:
+            about[text].append(season)
+    return [
+        text
+        if len(seasons) == len(listed)
+        else f"Season{'s' * (len(seasons) > 1)} {examples(seasons)}: {text}"
+        for text, seasons in about.items()
+    ]

@@ -1,0 +1,76 @@
+"""Ratings and their precision through a season (Stevens's Figure 7)."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from levelrank.api.feedback import tell
+from levelrank.api.parallel import parallel_map
+from levelrank.api.ratings import read_with_notes
+from levelrank.api.season import expected_seconds, fit_season
+from levelrank.api.team_info import with_team_info
+from levelrank.errors import FitError, TooLargeError, counted, examples
+from levelrank.games.seasons import Season, split_seasons
+from levelrank.games.table import Games
+from levelrank.options import Options, checked, period
+
+MOST_DATES = 5000
+
+
+def history(games: Any, every: str | int = "7d", **options: Any) -> pl.DataFrame:
+    """The rating table at regular dates of each season, from the games up to each date."""
+    settings = Options.parse(options)
+    step = checked("every", every, period)
+    read = read_with_notes(games, settings)
+    read.require_dates("history")
+    tasks = [
+        (season, part, day)
+        for season, part in split_seasons(read, settings).items()
+        for day in dates_of(part, step)
+    ]
+    if len(tasks) > MOST_DATES:
+        raise TooLargeError(
+            f"That is {len(tasks):,} fits, and the limit is {MOST_DATES:,}. "
+            "Use a longer --every, or --since or --season."
+        )
+    seconds = [expected_seconds(part, settings) / 2 for _, part, _ in tasks]
+    found = parallel_map(partial(_try, options=settings), tasks, seconds, settings.jobs, "Dates")
+    tables = [table for table in found if isinstance(table, pl.DataFrame)]
+    failed = {
+        day: error
+        for (_, _, day), error in zip(tasks, found, strict=True)
+        if isinstance(error, FitError)
+    }
+    if not tables:
+        raise failed[max(failed)]
+    if failed:
+        count = counted(len(failed), "date")
+        tell([f"No fit for {count} ({examples(failed)}). {failed[max(failed)]}"])
+    table, notes = with_team_info(pl.concat(tables), read, settings)
+    tell(notes)
+    return table
+
+
+def dates_of(games: Games, step: timedelta) -> list[date]:
+    """The end of each period from the first game on; the last is the day of the last game."""
+    dates = games.rows["date"].unique().sort()
+    first, last = dates[0], dates[-1]
+    ends = range(1, (last - first) // step + 1)
+    return [first + step * count - timedelta(days=1) for count in ends] + [last]
+
+
+def table_on(season: Season, games: Games, day: date, options: Options) -> pl.DataFrame:
+    """The rating table as it stood at the end of a day, with the date and S₀."""
+    fit = fit_season(season, games.keep(pl.col("date") <= day), replace(options, until=day))
+    table = fit.table.insert_column(1, pl.lit(day).alias("date"))
+    return table.with_columns(sigma0=pl.lit(fit.summary.get("sigma0"), pl.Float64))
+
+
+def _try(task: tuple[Season, Games, date], options: Options) -> pl.DataFrame | FitError:
+    try:
+        return table_on(*task, options)
+    except FitError as error:
+        return error

@@ -1,0 +1,1 @@
+"""What follows from a fit: tables, comparisons, residuals, rank ranges and schedule plans."""

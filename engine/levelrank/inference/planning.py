@@ -1,0 +1,210 @@
+"""The precision of a schedule before any score is known, and the games that would help it most.
+
+Precision is Q, in units of one game's variance, with every group's teams averaging zero and all
+sites taken as neutral.
+"""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from levelrank.arrays import Floats, Ints
+from levelrank.inference.frames import frame
+from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.design import Bordered, Design, pair_keys
+from levelrank.linalg.factor import Symmetric
+from levelrank.linalg.system import Network, System
+from levelrank.models.league import League
+
+SHORTLIST = 2500  # without a list of candidates, all pairs of this many teams are tried
+EXCHANGE_PASSES = 3
+
+
+class Schedule:
+    """Pairings and their weights, with Q."""
+
+    def __init__(self, design: Design, weight: Floats, solver: str) -> None:
+        self.design, self.weight = design, weight
+        self.network = Network(design.pattern, design.components(), solver)
+        self.group = self.network.group
+        self.group_size = np.bincount(self.group)[self.group]
+        self.system = System(self.network, design.normal(weight))
+        self.covariance = Covariance(self.system)
+        self.variance = self.covariance.of_nodes(self.group, 1 / self.group_size)
+
+    @classmethod
+    def of(cls, league: League) -> "Schedule":
+        return cls(league.design(with_home=False), league.weight, league.network.solver)
+
+    def plus(self, games: Design) -> "Schedule":
+        old = self.design
+        first, second = np.append(old.first, games.first), np.append(old.second, games.second)
+        weight = np.append(self.weight, np.ones(len(games.first)))
+        return Schedule(pairings(old.size, first, second), weight, self.network.solver)
+
+    def times(self, vector: Floats) -> Floats:
+        """Q·vector, for a vector that sums to zero in each group."""
+        return self.network.centred(self.system.solve(vector), 1 / self.group_size)
+
+
+def pairings(size: int, first: Ints, second: Ints) -> Design:
+    return Design(size, first, second, np.empty((len(first), 0)))
+
+
+def precision_table(league: League, schedule: Schedule) -> pl.DataFrame:
+    """Each team's standard error as a multiple of S₀, the least precise first."""
+    table = frame(
+        {
+            "group": league.group + 1,
+            "team": league.teams,
+            "games": schedule.design.node_sums(),
+            "variance": schedule.variance,
+            "relative_se": np.sqrt(schedule.variance),
+        }
+    )
+    return table.sort("group", -pl.col("variance").round(10), "team")
+
+
+def best_games(
+    league: League, schedule: Schedule, count: int, candidates: Design | None
+) -> pl.DataFrame:
+    """Up to `count` further games: those that join groups, then those that cut variance most."""
+    joins = _joining_games(schedule, candidates)[:count]
+    joining = (candidates or _between_centres(schedule)).take(joins)
+    if len(joins):
+        schedule = schedule.plus(joining)
+    # The mean variance means little until the groups that will be joined are.
+    variances = [np.nan] * (len(joins) - 1) + [schedule.variance.mean()][: len(joins)]
+
+    if candidates is None:
+        options, uses = _shortlisted_pairs(schedule), count
+    else:
+        usable = schedule.group[candidates.first] == schedule.group[candidates.second]
+        usable[joins] = False
+        options, uses = candidates.take(usable), 1
+    chosen: list[int] = []
+    if wanted := min(count - len(joins), uses * len(options.first)):
+        chosen = _search(schedule, options, wanted, uses)
+        picked = options.take(np.array(chosen))
+        trace = _Trace(schedule, picked)
+        order = []
+        for _ in chosen:
+            gains = trace.gains()
+            gains[order] = -np.inf
+            order.append(int(gains.argmax()))
+            trace.change(order[-1], 1)
+            variances.append(trace.value / league.size)
+        chosen = [chosen[place] for place in order]
+
+    added = options.take(np.array(chosen, dtype=np.intp))
+    return frame(
+        {
+            "step": np.arange(1, len(variances) + 1),
+            "home": league.teams.gather(np.append(joining.first, added.first)),
+            "away": league.teams.gather(np.append(joining.second, added.second)),
+            "joins_groups": np.arange(len(variances)) < len(joins),
+            "mean_variance": np.array(variances, dtype=np.float64),
+        }
+    )
+
+
+class _Trace:
+    """trace(Q) as games come and go. A game with row a lowers it by ‖Qa‖² / (1 + aᵀQa)."""
+
+    def __init__(self, schedule: Schedule, options: Design) -> None:
+        self._schedule, self._options = schedule, options
+        self.value = float(schedule.variance.sum())
+        size, system = options.size, schedule.system
+        normal = system.normal
+        identity = Symmetric(np.ones(size), np.zeros_like(normal.core.off))
+        squared = Covariance(
+            system, Bordered(normal.pattern, identity, normal.border, normal.corner)
+        )
+        mean_shift = options @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
+        self._cofactor = schedule.covariance.of_rows(options)
+        self._spread = squared.of_rows(options) - mean_shift**2
+        self._changes: list[tuple[float, Floats]] = []  # Q is the schedule's, less Σ c·u·uᵀ
+
+    def gains(self) -> Floats:
+        return self._spread / (1 + self._cofactor)
+
+    def change(self, option: int, sign: int) -> None:
+        """Add a game (+1), or take back one that was added (−1)."""
+        options = self._options
+        row = np.zeros(options.size)
+        row[[options.first[option], options.second[option]]] = 1, -1
+        response = self._times(row)
+        scale, length = 1 / (sign + float(row @ response)), float(response @ response)
+        overlap = options @ response
+        echo = options @ (scale * (scale * length * response - 2 * self._times(response)))
+        self._spread += overlap * echo
+        self._cofactor -= scale * overlap**2
+        self.value -= scale * length
+        self._changes.append((scale, response))
+
+    def _times(self, vector: Floats) -> Floats:
+        product = self._schedule.times(vector)
+        for scale, response in self._changes:
+            product -= scale * (response @ vector) * response
+        return product
+
+
+def _search(schedule: Schedule, options: Design, count: int, uses: int) -> list[int]:
+    """Add the best game each time, then exchange single games while that helps."""
+    trace = _Trace(schedule, options)
+    chosen: list[int] = []
+
+    def add_best(incumbent: int | None = None) -> int:
+        gains = trace.gains()
+        if uses == 1:
+            gains[chosen] = -np.inf
+        best = int(gains.argmax())
+        if incumbent is not None and gains[best] < gains[incumbent] * (1 + 1e-9):
+            best = incumbent
+        trace.change(best, 1)
+        chosen.append(best)
+        return best
+
+    for _ in range(count):
+        add_best()
+    for _ in range(EXCHANGE_PASSES if count > 1 else 0):
+        before = trace.value
+        for _ in range(count):
+            oldest = chosen.pop(0)
+            trace.change(oldest, -1)
+            add_best(oldest)
+        if trace.value > before * (1 - 1e-4):
+            break
+    return chosen
+
+
+def _shortlisted_pairs(schedule: Schedule) -> Design:
+    """All pairs within a group among the least precise teams."""
+    teams = np.sort(np.argsort(-schedule.variance, kind="stable")[:SHORTLIST])
+    first, second = (teams[side] for side in np.triu_indices(len(teams), 1))
+    together = schedule.group[first] == schedule.group[second]
+    return pairings(schedule.design.size, first[together], second[together])
+
+
+def _between_centres(schedule: Schedule) -> Design:
+    """The best-known team of the largest group against that of each other group."""
+    centres = np.flatnonzero(schedule.network.heaviest(1 / schedule.variance.round(10)))
+    centres = centres[np.argsort(-schedule.group_size[centres], kind="stable")]
+    return pairings(schedule.design.size, np.full(len(centres) - 1, centres[0]), centres[1:])
+
+
+def _joining_games(schedule: Schedule, candidates: Design | None) -> Ints:
+    """A spanning forest of the groups, the largest first.
+
+    A game between two groups leaves the least variance if its teams have the least in their own.
+    """
+    games = candidates or _between_centres(schedule)
+    groups, size = int(schedule.group.max()) + 1, schedule.group_size
+    cost = schedule.variance[games.first] + schedule.variance[games.second]
+    order = np.lexsort((cost, -size[games.first] * size[games.second]))
+    one, other = schedule.group[games.first[order]], schedule.group[games.second[order]]
+    best = np.unique(pair_keys(groups, one, other), return_index=True)[1]
+    best = best[one[best] != other[best]]
+    graph = sparse.coo_array((best + 1.0, (one[best], other[best])), shape=(groups, groups))
+    return np.asarray(order[np.sort(csgraph.minimum_spanning_tree(graph).data).astype(int) - 1])

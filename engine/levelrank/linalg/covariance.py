@@ -1,0 +1,137 @@
+"""Variances of fitted quantities, from the selected entries of Q or of a sandwich Q·J·Q."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from levelrank.arrays import Bools, Floats, Ints
+from levelrank.errors import TooLargeError
+from levelrank.linalg.design import Bordered, Design, pair_keys
+from levelrank.linalg.factor import FLOP_SECONDS, ORDERING_SECONDS, Pattern, Symmetric
+from levelrank.linalg.system import Network, System
+
+BATCH_ENTRIES = 2e7  # of the right-hand sides solved at once
+
+
+class Covariance:
+    """C = Q, or Q·J·Q for a `meat` J. It is kept as a core on the pattern plus W·M·Wᵀ."""
+
+    def __init__(self, system: System, meat: Bordered | None = None) -> None:
+        self.system = system
+        self.meat = meat
+
+    def of_extras(self) -> Floats:
+        """The variance of each dense column's parameter."""
+        return self._low_rank_form(self._low_rank[0][len(self.system.grounded) :])
+
+    def of_nodes(self, label: Ints, weights: Floats) -> Floats:
+        """The variance of each node less the weighted sum of the nodes that share its label.
+
+        `weights` may be non-zero under only one label in each connected group.
+        """
+        pull = self._core_times(weights[:, None])[:, 0]
+        core = self._core.diagonal - 2 * pull + np.bincount(label, weights * pull)[label]
+        outer = self._low_rank[0][: len(label)].copy()
+        for column in outer.T:
+            column -= np.bincount(label, weights * column)[label]
+        return np.maximum(core + self._low_rank_form(outer), 0)
+
+    def of_fitted(self, design: Design) -> Floats:
+        """aᵀCa for each row a of the design that was fitted."""
+        return self._combine(design, self._core.diagonal, self._core.off[design.pair])
+
+    def of_rows(self, design: Design) -> Floats:
+        """aᵀCa for any rows, whether or not their pairs are in the pattern."""
+        pattern = self.system.network.pattern
+        wanted = design.pattern
+        place, found = _places(pattern, wanted)
+        off = self._core.off[place]
+        if not found.all():
+            missing = Pattern(wanted.size, wanted.low[~found], wanted.high[~found])
+            off[~found] = self._outside_pattern(missing)
+        return self._combine(design, self._core.diagonal, off[design.pair])
+
+    def _combine(self, design: Design, diagonal: Floats, off: Floats) -> Floats:
+        core = diagonal[design.first] + diagonal[design.second] + 2 * design.sign * off
+        return np.maximum(core + self._low_rank_form(design @ self._low_rank[0]), 0)
+
+    @cached_property
+    def _core(self) -> Symmetric:
+        return self.system.selected(self.meat.core if self.meat else None)
+
+    @cached_property
+    def _low_rank(self) -> tuple[Floats, Floats]:
+        """W and M."""
+        system = self.system
+        coupling, inverse = system.coupling, system.schur_inverse
+        if self.meat is None:
+            return coupling, inverse
+        size, extras = len(system.grounded), len(inverse)
+        pushed = self.meat @ coupling
+        outer = np.zeros((len(coupling), 2 * extras))
+        outer[:, :extras] = coupling
+        outer[:size, extras:] = system.solve_core(pushed[:size])
+        middle = np.zeros((2 * extras, 2 * extras))
+        middle[:extras, :extras] = inverse @ (coupling.T @ pushed) @ inverse
+        middle[:extras, extras:] = middle[extras:, :extras] = inverse
+        return outer, middle
+
+    def _low_rank_form(self, rows: Floats) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", rows.dot(self._low_rank[1]), rows))
+
+    def _core_times(self, vectors: Floats) -> Floats:
+        solved = self.system.solve_core(vectors)
+        if self.meat is None:
+            return solved
+        padded = np.vstack([solved, np.zeros((len(self.meat.corner), solved.shape[1]))])
+        return self.system.solve_core((self.meat @ padded)[: len(solved)])
+
+    def _outside_pattern(self, pairs: Pattern) -> Floats:
+        """The core at pairs that never met: by solves, or by a wider factor if that is quicker."""
+        network = self.system.network
+        meetings = np.bincount(np.concatenate([pairs.low, pairs.high]))
+        by_low = meetings[pairs.low] >= meetings[pairs.high]
+        columns, column = np.unique(np.where(by_low, pairs.low, pairs.high), return_inverse=True)
+        row = np.where(by_low, pairs.high, pairs.low)
+        solving = 6 * FLOP_SECONDS * network.analysis.entries * len(columns)
+        if solving > 4 * ORDERING_SECONDS * (len(network.pattern.low) + len(row)):
+            wider = self._widened(pairs)
+            with suppress(TooLargeError):
+                if wider.system.network.analysis.seconds < 2 * solving:
+                    return wider._core.off[_places(wider.system.network.pattern, pairs)[0]]
+
+        values = np.empty(len(row))
+        step = max(int(BATCH_ENTRIES / pairs.size), 1)
+        for start in range(0, len(columns), step):
+            batch = columns[start : start + step]
+            units = np.zeros((pairs.size, len(batch)))
+            units[batch, np.arange(len(batch))] = 1
+            inside = (column >= start) & (column < start + step)
+            values[inside] = self._core_times(units)[row[inside], column[inside] - start]
+        return values
+
+    def _widened(self, pairs: Pattern) -> "Covariance":
+        """The same covariance, with `pairs` in its pattern as zeros."""
+        network = self.system.network
+        old = network.pattern
+        first, second = np.concatenate([old.low, pairs.low]), np.concatenate([old.high, pairs.high])
+        joint = Design(old.size, first, second, np.empty((len(first), 0)))
+
+        def widen(matrix: Bordered) -> Bordered:
+            off = np.zeros(len(first))
+            off[joint.pair[: len(old.low)]] = matrix.core.off
+            return replace(matrix, pattern=joint.pattern, core=replace(matrix.core, off=off))
+
+        wider = Network(joint.pattern, network.group, network.solver)
+        system = System(wider, widen(self.system.normal), self.system.grounded)
+        return Covariance(system, widen(self.meat) if self.meat else None)
+
+
+def _places(pattern: Pattern, wanted: Pattern) -> tuple[Ints, Bools]:
+    """Where each wanted pair is in the pattern, and whether it is there at all."""
+    keys = pair_keys(pattern.size, pattern.low, pattern.high)
+    wanted_keys = pair_keys(wanted.size, wanted.low, wanted.high)
+    place = keys.searchsorted(wanted_keys).clip(max=len(keys) - 1)
+    return place, keys[place] == wanted_keys

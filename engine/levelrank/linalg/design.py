@@ -1,0 +1,177 @@
+"""The design matrix A of a network, and its normal matrix AᵀPA."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from levelrank.arrays import Bools, Floats, Ints
+from levelrank.linalg.factor import Pattern, Symmetric
+
+
+@dataclass(frozen=True)
+class Bordered:
+    """The symmetric matrix [[core, border], [borderᵀ, corner]], with a sparse core."""
+
+    pattern: Pattern
+    core: Symmetric
+    border: Floats  # (nodes, extras)
+    corner: Floats  # (extras, extras)
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        nodes, extras = vectors[: self.pattern.size], vectors[self.pattern.size :]
+        upper, lower = self._triangles
+        product = np.empty_like(vectors)
+        top = product[: len(nodes)]
+        np.multiply(self.core.diagonal, nodes.T, out=top.T)
+        top += upper @ nodes
+        top += lower @ nodes
+        top += self.border.dot(extras)
+        product[len(nodes) :] = self.border.T.dot(nodes) + self.corner.dot(extras)
+        return product
+
+    def diagonal(self) -> Floats:
+        return np.concatenate([self.core.diagonal, self.corner.diagonal()])
+
+    def extended(self, column: Floats, last: float) -> "Bordered":
+        """With one more parameter: `column` against the others, and `last` against itself."""
+        nodes, extras = column[: self.pattern.size], column[self.pattern.size :]
+        corner = np.full((len(extras) + 1,) * 2, last)
+        corner[:-1, :-1] = self.corner
+        corner[-1, :-1] = corner[:-1, -1] = extras
+        return Bordered(self.pattern, self.core, np.column_stack([self.border, nodes]), corner)
+
+    @cached_property
+    def _triangles(self) -> tuple[sparse.csr_array, sparse.csc_array]:
+        upper = self.pattern.upper(self.core.off)
+        return upper, upper.T
+
+
+@dataclass(frozen=True)
+class Design:
+    """Rows x[first] + sign·x[second] + extra·x[size:], over `size` nodes and some dense columns.
+
+    Work on the pattern is quickest when the rows of a pair of nodes are together and in order.
+    """
+
+    size: int
+    first: Ints
+    second: Ints
+    extra: Floats  # (rows, extras)
+    sign: float = -1.0
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """The columns of the nodes."""
+        rows = len(self.first)
+        columns = np.column_stack([self.first, self.second]).ravel().astype(np.int32)
+        starts = np.arange(0, 2 * rows + 1, 2, dtype=np.int32)
+        values = np.ones(2 * rows)
+        values[1::2] = self.sign
+        return sparse.csr_array((values, columns, starts), shape=(rows, self.size))
+
+    @property
+    def pattern(self) -> Pattern:
+        return self._pairs[0]
+
+    @property
+    def pair(self) -> Ints:
+        """Each row's place in the pattern."""
+        return self._pairs[1]
+
+    def __matmul__(self, parameters: Floats) -> Floats:
+        extras = parameters[self.size : self.size + self.extra.shape[1]]
+        return np.asarray(self.matrix @ parameters[: self.size] + self.extra.dot(extras))
+
+    def transposed_times(self, values: Floats) -> Floats:
+        return np.concatenate([self._transposed @ values, values.dot(self.extra).T])
+
+    def node_sums(self, values: Floats | None = None) -> Floats:
+        """For each node, the sum of `values` over its rows, or their number."""
+        size = self.size
+        return np.bincount(self.first, values, size) + np.bincount(self.second, values, size)
+
+    def normal(self, weights: Floats) -> Bordered:
+        """AᵀPA, with `weights` on the diagonal of P."""
+        pattern = self.pattern
+        off = np.bincount(self.pair, weights, len(pattern.low))
+        weighted = self.extra * weights[:, None]
+        core = Symmetric(self.node_sums(weights), self.sign * off)
+        return Bordered(pattern, core, self._transposed @ weighted, weighted.T.dot(self.extra))
+
+    def take(self, rows: Ints | Bools | slice) -> "Design":
+        return Design(self.size, self.first[rows], self.second[rows], self.extra[rows], self.sign)
+
+    def with_columns(self, extra: Floats, sign: float = -1.0) -> "Design":
+        """The same network under other dense columns, without sorting its pairs again."""
+        other = Design(self.size, self.first, self.second, extra, sign)
+        vars(other)["_pairs"] = self._pairs
+        return other
+
+    def components(self) -> Ints:
+        """A label for each node's connected part."""
+        graph = self.pattern.upper(np.ones(len(self.pattern.low)))
+        return np.asarray(csgraph.connected_components(graph, directed=False)[1])
+
+    def sides(self) -> Ints:
+        """Labels that split each bipartite part in two, and leave every other part whole.
+
+        A part is bipartite if no walk of odd length returns to its start.
+        """
+        low, high, size = self.pattern.low, self.pattern.high, self.size
+        ends = np.concatenate([low, high]), np.concatenate([high, low]) + size
+        cover = sparse.coo_array((np.ones(2 * len(low)), ends), shape=(2 * size, 2 * size))
+        return np.asarray(csgraph.connected_components(cover, directed=False)[1][:size])
+
+    def spans(self, column: Floats) -> bool:
+        """Whether a column of whole numbers is x[first] − x[second] for some x."""
+        low, high = self.pattern.low, self.pattern.high
+        drop = np.where(self.first < self.second, column, -column)
+        pair_drop = np.empty(len(low))
+        pair_drop[self.pair] = drop
+        if (pair_drop[self.pair] != drop).any():
+            return False
+        height = _heights_along_forest(self.pattern, pair_drop)
+        return bool((height[low] - height[high] == pair_drop).all())
+
+    @cached_property
+    def _transposed(self) -> sparse.csc_array:
+        return self.matrix.T
+
+    @cached_property
+    def _pairs(self) -> tuple[Pattern, Ints]:
+        keys = pair_keys(self.size, self.first, self.second)
+        order = keys.argsort(kind="stable")
+        keys = keys[order]
+        is_new = np.ones(len(keys), dtype=bool)
+        is_new[1:] = keys[1:] != keys[:-1]
+        pair = np.empty_like(order)
+        pair[order] = is_new.cumsum() - 1
+        low, high = np.divmod(keys[is_new], self.size)
+        return Pattern(self.size, low.astype(np.int32), high.astype(np.int32)), pair
+
+
+def pair_keys(size: int, first: Ints, second: Ints) -> Ints:
+    """One number for each unordered pair, in the order of a pattern."""
+    return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
+
+
+def _heights_along_forest(pattern: Pattern, drop: Floats) -> Floats:
+    """Node heights that match `drop`, from low to high, along a spanning forest."""
+    size = pattern.size
+    graph = pattern.upper(np.ones(len(drop)))
+    labels = csgraph.connected_components(graph, directed=False)[1]
+    roots = np.unique(labels, return_index=True)[1]
+    above = csgraph.dijkstra(
+        graph, directed=False, indices=roots, return_predecessors=True, min_only=True
+    )[1]
+    nodes = np.arange(size)
+    above[roots] = roots
+    keys = pair_keys(size, pattern.low, pattern.high)
+    link = keys.searchsorted(pair_keys(size, nodes, above)).clip(max=len(keys) - 1)
+    height: Floats = np.sign(above - nodes) * drop[link]
+    while not np.array_equal(higher := above[above], above):
+        height, above = height + height[above], higher
+    return height

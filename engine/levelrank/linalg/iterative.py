@@ -1,0 +1,90 @@
+"""Solving normal equations by conjugate gradients, with a factor only when they stall."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from levelrank.arrays import Bools, Floats
+from levelrank.errors import FitError, TooLargeError
+from levelrank.linalg.design import Bordered
+from levelrank.linalg.system import Network, System
+
+# About as many iterations as cost one factorization.
+DIAGONAL_ITERATIONS = 200
+OLD_FACTOR_ITERATIONS = 12
+LAST_RESORT_ITERATIONS = 50_000
+
+
+class IterativeSolver:
+    """Solves a series of similar systems.
+
+    The diagonal is enough of a preconditioner on a well-mixed network. Elsewhere one matrix is
+    factored, and serves those after it until they have drifted too far.
+    """
+
+    def __init__(self, network: Network, grounded: Bools | None = None) -> None:
+        self._network = network
+        self._grounded = grounded
+        self._system: System | None = None
+        self._can_factor = True
+
+    def solve(self, normal: Bordered, rhs: Floats, tolerance: float) -> Floats:
+        """A solution on any datum, with its error cut to about `tolerance` of its size."""
+        if self._system:
+            precondition, limit = self._system.solve, OLD_FACTOR_ITERATIONS
+        else:
+            precondition = self._by_diagonal(normal)
+            limit = DIAGONAL_ITERATIONS if self._can_factor else LAST_RESORT_ITERATIONS
+        solution = conjugate_gradients(normal, rhs, precondition, tolerance, limit)
+        if solution is not None:
+            return solution
+        if not self._can_factor:
+            raise FitError(
+                "This network is too large to factor, and too loosely joined for conjugate "
+                "gradients to converge. Rate its parts apart, or use a machine with more memory."
+            )
+        try:
+            self._system = System(self._network, normal, self._grounded)
+            return self._system.solve(rhs)
+        except TooLargeError:
+            self._system, self._can_factor = None, False
+            return self.solve(normal, rhs, tolerance)
+
+    def _by_diagonal(self, normal: Bordered) -> Callable[[Floats], Floats]:
+        # Ungrounded, the matrix is singular but better conditioned.
+        scale = 1 / normal.diagonal()
+        if self._grounded is not None:
+            scale[: len(self._grounded)][self._grounded] = 0
+        return lambda residual: scale * residual
+
+
+def conjugate_gradients(
+    matrix: Bordered,
+    rhs: Floats,
+    precondition: Callable[[Floats], Floats],
+    tolerance: float,
+    limit: int,
+) -> Floats | None:
+    """Solve matrix·x = rhs, or give None after `limit` iterations.
+
+    On meeting negative curvature it stops with the last iterate, which still leads uphill.
+    The error is judged after preconditioning, so that lightly weighted nodes count in full.
+    """
+    solution, residual = np.zeros_like(rhs), rhs.copy()
+    correction = direction = precondition(residual)
+    alignment = residual @ correction
+    enough = max(tolerance * np.abs(correction).max(), 1e-13)
+    for iteration in range(limit):
+        if np.abs(correction).max() <= enough:
+            return solution
+        image = matrix @ direction
+        curvature = direction @ image
+        if curvature <= 0:
+            return solution if iteration else direction
+        length = alignment / curvature
+        solution += length * direction
+        residual -= length * image
+        correction = precondition(residual)
+        previous, alignment = alignment, residual @ correction
+        direction = correction + alignment / previous * direction
+    return None

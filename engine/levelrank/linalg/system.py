@@ -1,0 +1,119 @@
+"""Solving a network's singular normal equations: ground some nodes, eliminate the border last."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from levelrank.arrays import Bools, Floats, Ints
+from levelrank.errors import FitError
+from levelrank.linalg.choice import analyse
+from levelrank.linalg.design import Bordered
+from levelrank.linalg.factor import Analysis, Factor, NotPositiveDefiniteError, Pattern, Symmetric
+
+
+@dataclass(frozen=True)
+class Network:
+    """A pattern, and the analysis that all matrices on it share."""
+
+    pattern: Pattern
+    group: Ints  # each node's connected part, from 0
+    solver: str
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.pattern, self.solver)
+
+    @property
+    def solver_used(self) -> str:
+        return self.analysis.solver if "analysis" in vars(self) else "conjugate-gradients"
+
+    def heaviest(self, weights: Floats) -> Bools:
+        """Each group's first node of greatest weight. Grounding it loses the fewest digits."""
+        most = np.zeros(self.group.max() + 1)
+        np.maximum.at(most, self.group, weights)
+        tied = np.flatnonzero(weights == most[self.group])
+        chosen = np.zeros(len(weights), dtype=bool)
+        chosen[tied[np.unique(self.group[tied], return_index=True)[1]]] = True
+        return chosen
+
+    def centred(self, values: Floats, weights: Floats) -> Floats:
+        """Node values less their group's weighted mean."""
+        mean = np.bincount(self.group, weights * values) / np.bincount(self.group, weights)
+        return np.asarray(values - mean[self.group])
+
+
+class System:
+    """A normal matrix with some nodes held at zero. Q is its inverse on the other parameters.
+
+    Q = Q₀ + U·S⁻¹·Uᵀ, where Q₀ is the core's inverse, S the border's Schur complement and
+    U = [−Q₀·border; I].
+    """
+
+    def __init__(self, network: Network, normal: Bordered, grounded: Bools | None = None) -> None:
+        self.network = network
+        self.normal = normal
+        self.grounded = network.heaviest(normal.core.diagonal) if grounded is None else grounded
+
+    @cached_property
+    def factor(self) -> Factor:
+        try:
+            return self.network.analysis.factor(self._ground(self.normal.core, 1.0))
+        except NotPositiveDefiniteError:
+            raise FitError(
+                "The games' weights differ too widely for double precision: some teams are tied "
+                "to the rest by next to nothing. Leave out or raise the smallest weights."
+            ) from None
+
+    @cached_property
+    def coupling(self) -> Floats:
+        """U."""
+        border = self.normal.border
+        return np.vstack([-self.solve_core(border), np.eye(border.shape[1])])
+
+    @cached_property
+    def schur_inverse(self) -> Floats:
+        """S⁻¹. Where a likelihood is not concave, S is made positive so that steps go uphill."""
+        values, vectors = np.linalg.eigh(self.coupling.T @ (self.normal @ self.coupling))
+        values = np.maximum(np.abs(values), 1e-15 * np.abs(values).max(initial=1e-200))
+        return np.asarray(vectors / values @ vectors.T)
+
+    def solve_core(self, rhs: Floats) -> Floats:
+        """Q₀·rhs, for rhs of shape (nodes, k)."""
+        return self.factor.solve(rhs * ~self.grounded[:, None]) if rhs.size else rhs
+
+    def solve(self, rhs: Floats) -> Floats:
+        """Q·rhs, for a vector or for columns."""
+        columns = rhs.reshape(len(rhs), -1)
+        size = len(self.grounded)
+        solution = self.coupling.dot(self.schur_inverse @ (self.coupling.T @ columns))
+        solution[:size] += self.solve_core(columns[:size])
+        return solution.reshape(rhs.shape)
+
+    def selected(self, meat: Symmetric | None = None) -> Symmetric:
+        """Q₀ on the pattern, or Q₀·meat·Q₀."""
+        if meat is None:
+            return self._ground(self.factor.inverse(), 0.0)
+        return self.factor.sandwich(self._ground(meat, 0.0))
+
+    def sample(self, random: np.random.Generator, draws: int) -> Floats:
+        """Errors of the nodes with covariance Q, as (nodes, draws)."""
+        size = len(self.grounded)
+        core = self.factor.sample(random.standard_normal((size, draws))) * ~self.grounded[:, None]
+        root = np.linalg.cholesky(self.schur_inverse)
+        return core + self.coupling[:size] @ root @ random.standard_normal((len(root), draws))
+
+    def release(self) -> None:
+        """Free the factor. It is made again if needed."""
+        vars(self).pop("factor", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "factor"}
+
+    def _ground(self, matrix: Symmetric, diagonal: float) -> Symmetric:
+        pattern = self.network.pattern
+        touched = self.grounded[pattern.low] | self.grounded[pattern.high]
+        return Symmetric(
+            np.where(self.grounded, diagonal, matrix.diagonal), np.where(touched, 0.0, matrix.off)
+        )

@@ -1,0 +1,51 @@
+"""Bradley-Terry: a team wins with probability 1 / (1 + e⁻ᶻ), where z is its edge (Gupta, 20)."""
+
+import numpy as np
+from scipy import special
+
+from levelrank.arrays import Floats
+from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.system import System
+from levelrank.models.league import League
+from levelrank.models.likelihood import Climber, Likelihood, LikelihoodEstimate, Terms, convergence
+from levelrank.options import Options
+
+
+def logistic_terms(edge: Floats, won: Floats, lost: Floats) -> Terms:
+    distance = np.abs(edge)
+    odds = np.exp(-distance)
+    total = won + lost
+    upsets = np.where(edge < 0, won, lost)
+    expected_upsets = total * odds / (1 + odds)
+    return Terms(
+        -float(total @ np.log1p(odds) + upsets @ distance),
+        np.where(edge < 0, -1, 1) * (expected_upsets - upsets),
+        expected_upsets / (1 + odds),
+    )
+
+
+def fit(league: League, options: Options) -> LikelihoodEstimate:
+    with_home = not (options.no_home or options.paper)
+    likelihood = Likelihood(league, options, logistic_terms, with_home)
+    likelihood.require_finite_maximum()
+    design = likelihood.design
+    start = np.append(special.logit(likelihood.win_shares()), np.zeros(design.extra.shape[1]))
+    optimum = Climber(league, design).climb(likelihood, start)
+
+    edge = design @ optimum.parameters
+    games = logistic_terms(edge, likelihood.won, likelihood.lost)
+    curvature = games.curvature * (1 + 2 * likelihood.half_tie / league.weight)
+    cofactors = covariance = Covariance(System(league.network, design.normal(curvature)))
+    if league.decay.min() < 1:
+        covariance = Covariance(cofactors.system, design.normal(curvature * league.decay))
+    return LikelihoodEstimate(
+        league=league,
+        design=design,
+        parameters=league.on_datum(optimum.parameters),
+        covariance=None if options.no_se else covariance,
+        details=convergence(optimum, games.value),
+        distribution=special.expit,
+        slope=optimum.point.slope,
+        information=games.curvature,
+        cofactors=cofactors,
+    )

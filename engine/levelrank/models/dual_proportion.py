@@ -1,0 +1,174 @@
+"""Gupta's dual-proportion model (Eqn 7): ℓ = Σ c·[ln F(z) + 2b·ln F(βz)].
+
+F is the Laplace distribution function, z the winner's edge, and b marks a big win.
+"""
+
+import numpy as np
+
+from levelrank.arrays import Floats
+from levelrank.errors import counted, examples
+from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.design import Bordered
+from levelrank.linalg.system import System
+from levelrank.models.bounds import BoundedClimber
+from levelrank.models.league import League
+from levelrank.models.likelihood import Likelihood, LikelihoodEstimate, Point, Terms, convergence
+from levelrank.options import Options
+
+PAPER_LIMIT = 6.0
+BETA_LIMITS = 0.1, 10.0
+LEAST_REDUNDANCY = 0.01
+
+
+def laplace(edge: Floats) -> Floats:
+    """F (Eqn 3)."""
+    tail = np.exp(-np.abs(edge)) / 2
+    return np.where(edge < 0, tail, 1 - tail)
+
+
+def laplace_terms(edge: Floats, won: Floats, lost: Floats) -> Terms:
+    distance = np.abs(edge)
+    tail = np.exp(-distance) / 2
+    body = 1 - tail
+    behind = edge < 0
+    upsets = np.where(behind, won, lost)
+    expected = won + lost - upsets
+    pull = expected * tail / body
+    return Terms(
+        float(expected @ np.log(body) - upsets @ (distance + np.log(2))),
+        (1 - 2.0 * behind) * (pull - upsets),
+        pull / body,
+    )
+
+
+class DualProportion(Likelihood):
+    """Its parameters end with β, if any game is a big win."""
+
+    def __init__(self, league: League, options: Options) -> None:
+        super().__init__(league, options, laplace_terms, with_home=not options.no_home)
+        margin = np.abs(league.margin)
+        wins = margin[margin > 0]
+        self.big_win = options.big_win or (float(np.median(wins)) if len(wins) else None)
+        self.big = np.flatnonzero(margin >= (self.big_win or np.inf))
+        self._big_outcomes = 2 * self.won[self.big], 2 * self.lost[self.big]
+
+    def __call__(self, parameters: Floats) -> Point:
+        """Eqns 12 to 17, and the derivatives across parameters that Newton's method needs too."""
+        if not len(self.big):
+            return super().__call__(parameters)
+        design, beta, big = self.design, parameters[-1], self.big
+        edge = design @ parameters
+        plain = self.terms(edge)
+        big_edge = edge[big]
+        scaled = self.big_terms(big_edge, beta)
+        plain.slope[big] += beta * scaled.slope
+        plain.curvature[big] += beta**2 * scaled.curvature
+
+        def curvature(least: Floats) -> Bordered:
+            across = np.zeros(len(edge))
+            across[big] = beta * big_edge * scaled.curvature - scaled.slope
+            in_beta = max(float(scaled.curvature @ big_edge**2), float(least.mean()))
+            normal = design.normal(np.maximum(plain.curvature, least))
+            return normal.extended(design.transposed_times(across), in_beta)
+
+        gradient = np.append(design.transposed_times(plain.slope), scaled.slope @ big_edge)
+        return Point(plain.value + scaled.value, plain.slope, gradient, curvature)
+
+    def big_terms(self, big_edge: Floats, beta: float) -> Terms:
+        return laplace_terms(beta * big_edge, *self._big_outcomes)
+
+    def start(self, paper: bool) -> Floats:
+        """Eqn 11: the strength whose chance against an average team is the team's win share."""
+        share = self.win_shares().clip(1e-9, 1 - 1e-9)
+        ratings = np.sign(0.5 - share) * np.log(2 * np.minimum(share, 1 - share))
+        beta = [1.0 if paper else 2.0][: len(self.big)]
+        return np.concatenate([ratings, np.zeros(self.design.extra.shape[1]), beta])
+
+
+def fit(league: League, options: Options) -> LikelihoodEstimate:
+    model = DualProportion(league, options)
+    design = model.design
+    reach = PAPER_LIMIT if options.paper else np.inf
+    if not options.paper:
+        model.require_finite_maximum()
+    limits = [(-reach, reach)] * design.extra.shape[1] + [BETA_LIMITS][: len(model.big)]
+    low, high = np.reshape(limits, (-1, 2)).T
+    climber = BoundedClimber(league, design, reach, low, high)
+    optimum = climber.climb(model, model.start(options.paper))
+    parameters = optimum.parameters
+
+    # Each game's own terms, without the prior.
+    edge, beta, big = design @ parameters, parameters[-1], model.big
+    games = laplace_terms(edge, model.won, model.lost)
+    scaled = model.big_terms(edge[big], beta)
+    games.slope[big] += beta * scaled.slope
+    games.curvature[big] += beta**2 * scaled.curvature
+    beta_is_free = len(big) > 0 and beta not in BETA_LIMITS
+    beta_slope = np.zeros(len(edge))
+    beta_slope[big] = scaled.slope * edge[big]
+
+    # An upset has no curvature, so without a prior a team may have none at all.
+    curvature = optimum.point.curvature(league.weight * (1e-10 if model.prior_ties else 1e-4))
+    if len(big) and not beta_is_free:
+        curvature = Bordered(
+            curvature.pattern, curvature.core, curvature.border[:, :-1], curvature.corner[:-1, :-1]
+        )
+    estimate = LikelihoodEstimate(
+        league=league,
+        design=design,
+        parameters=league.on_datum(parameters),
+        covariance=None,
+        details=convergence(optimum, games.value + scaled.value),
+        distribution=laplace,
+        slope=optimum.point.slope,
+        information=games.curvature,
+        cofactors=Covariance(System(league.network, curvature)),
+    )
+    if not options.no_se:
+        meat = _meat(model, estimate, games.slope, beta_slope if beta_is_free else None)
+        estimate.covariance = Covariance(estimate.cofactors.system, meat)
+    if len(big):
+        estimate.details |= {
+            "beta": float(beta),
+            "beta_se": float(estimate.extra_variance()[-1] ** 0.5) if beta_is_free else None,
+            "beta_at_bound": not beta_is_free,
+            "big_win": model.big_win,
+        }
+    league.notes += _limit_notes(model, climber, parameters)
+    return estimate
+
+
+def _meat(
+    model: DualProportion, estimate: LikelihoodEstimate, slope: Floats, beta_slope: Floats | None
+) -> Bordered:
+    """J of the sandwich H⁻¹JH⁻¹, which ℓ needs because a big win counts three times.
+
+    A fit follows each game a little, so the game's score is divided by 1 − its leverage. The
+    prior's curvature counts too, or an unbeaten team would seem the surest of all.
+    """
+    design = model.design
+    inflation = 1 / np.maximum(estimate.redundancy(), LEAST_REDUNDANCY) ** 2
+    prior = laplace_terms(design @ estimate.parameters, model.half_tie, model.half_tie).curvature
+    meat = design.normal(inflation * slope**2 + prior * model.league.decay)
+    if beta_slope is None:
+        return meat
+    inflated = inflation * beta_slope
+    return meat.extended(design.transposed_times(inflated * slope), float(inflated @ beta_slope))
+
+
+def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Floats) -> list[str]:
+    notes = []
+    if not len(model.big):
+        notes.append("No game is a big win, so only wins and losses count and there is no β.")
+    elif parameters[-1] in BETA_LIMITS:
+        who = "Too few" if parameters[-1] == BETA_LIMITS[1] else "Too many"
+        notes.append(
+            f"{who} underdogs won big to settle β, which is at its bound of {parameters[-1]:g}."
+        )
+    if (at_limit := climber.at_limit(parameters)).any():
+        teams = model.league.teams.filter(at_limit)
+        notes.append(
+            f"Held at the paper's limit of {PAPER_LIMIT:g} from the mean: "
+            f"{counted(len(teams), 'team')} ({examples(teams.head(6))})."
+        )
+    return notes

@@ -1,0 +1,178 @@
+"""One season's games as a network: who met whom, with what weight, and what fixes the scale."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Bools, Floats, Ints
+from levelrank.errors import InputError, counted, examples
+from levelrank.games.names import find_teams
+from levelrank.games.table import Games
+from levelrank.linalg.design import Design, pair_keys
+from levelrank.linalg.system import Network
+from levelrank.options import Options
+
+ENOUGH_GAMES = 5
+OLDEST_AGE = 33  # in half-lives; a lighter game would be lost to rounding, and cut the network
+
+
+class League:
+    """Arrays by game are in a canonical order, so the order of the input cannot change a sum.
+
+    Game k is `games.rows[order[k]]`, and team i is `games.teams[members[i]]`.
+    """
+
+    def __init__(self, games: Games, options: Options) -> None:
+        self.games = games
+        self.notes: list[str] = []
+        rows = games.rows
+        home, away = rows["home"].to_numpy(), rows["away"].to_numpy()
+        plays = np.zeros(len(games.teams), dtype=bool)
+        plays[home] = plays[away] = True
+        self.members: Ints = np.flatnonzero(plays)
+        self.size = len(self.members)
+        number = plays.cumsum() - 1
+        home, away = number[home], number[away]
+
+        decay = _decay(rows, options)
+        self.order = _canonical_order(rows, self.size, home, away, decay)
+        self.home, self.away = home[self.order], away[self.order]
+        self.decay: Floats = decay[self.order]
+        self.precision = self.column("weight")
+        self.weight: Floats = self.precision * self.decay
+        self.result = self.column("result")
+        self.at_home = self.column("at_home")
+
+        self._plain = Design(self.size, self.home, self.away, np.empty((len(home), 0)))
+        self.group = _numbered_by_size(self._plain.components())
+        self.groups = int(self.group.max()) + 1
+        self.network = Network(self._plain.pattern, self.group, options.solver)
+        if self.groups > 1:
+            outside = self.teams.filter(self.group > 0)
+            self.notes.append(
+                f"The teams fall into {self.groups:,} groups that share no games, and are ranked "
+                f"apart. Outside the largest: {counted(len(outside), 'team')} "
+                f"({examples(outside.head(6))})."
+            )
+        self.ranked = self._ranked(options.min_games)
+        self.datum_weights, self._datum_value, self.anchored = self._datum(options)
+
+    @cached_property
+    def teams(self) -> pl.Series:
+        return self.games.teams.gather(self.members)
+
+    def column(self, name: str) -> Floats:
+        """A column of the games, with NaN for what is missing."""
+        return self.games.rows[name].to_numpy()[self.order].astype(np.float64, copy=False)
+
+    @cached_property
+    def margin(self) -> Floats:
+        return self.column("home_score") - self.column("away_score")
+
+    def numbers(self, positions: Ints) -> Ints:
+        """This league's numbers for positions in `games.teams`; −1 for a team that did not play."""
+        found = self.members.searchsorted(positions).clip(max=self.size - 1)
+        return np.where(self.members[found] == positions, found, -1)
+
+    def design(self, with_home: bool) -> Design:
+        """Rows home − away, with a column for home advantage if the games determine it."""
+        if not with_home:
+            return self._plain
+        if not self.at_home.any():
+            self.notes.append("No game has a home side, so there is no home advantage.")
+        elif self._plain.spans(self.at_home):
+            self.notes.append(
+                "These games cannot tell home advantage from team strength, so it is left out."
+            )
+        else:
+            return self._plain.with_columns(self.at_home[:, None])
+        return self._plain
+
+    def team_sums(self, for_home: Floats, for_away: Floats | None = None) -> Floats:
+        """Add up a value by game over each team's games."""
+        for_away = for_home if for_away is None else for_away
+        size = self.size
+        return np.bincount(self.home, for_home, size) + np.bincount(self.away, for_away, size)
+
+    def on_datum(self, parameters: Floats) -> Floats:
+        """Shift each group so that its ranked teams average zero, or its anchor has its value."""
+        ratings = self.network.centred(parameters[: self.size], self.datum_weights)
+        return np.concatenate([ratings + self._datum_value[self.group], parameters[self.size :]])
+
+    def mean_weights(self, label: Ints) -> Floats:
+        """Weights that average the ranked teams under each label, or all if none is ranked."""
+        counts = self.ranked | (np.bincount(label, self.ranked) == 0)[label]
+        return np.asarray(counts / np.bincount(label, counts)[label])
+
+    def _ranked(self, min_games: float | None) -> Bools:
+        played = self.team_sums(self.decay)
+        if min_games is not None:
+            ranked = played >= min_games
+        elif played.min() >= ENOUGH_GAMES:
+            ranked = played > 0
+        else:
+            usual = _self_weighted_median(played, self.group)
+            ranked = (played >= ENOUGH_GAMES) | (played >= usual[self.group] / 2)
+        if not ranked.all():
+            few = self.teams.filter(~ranked)
+            recent = " recent" if self.decay.min() < 1 else ""
+            self.notes.append(
+                f"Rated but not ranked, for too few{recent} games: {counted(len(few), 'team')} "
+                f"({examples(few.head(6))})."
+            )
+        return ranked
+
+    def _datum(self, options: Options) -> tuple[Floats, Floats, Bools]:
+        """The weights of the sum that is fixed, its value by group, and the anchored groups."""
+        weights = self.mean_weights(self.group)
+        value = np.zeros(self.groups)
+        anchors: dict[int, int] = {}
+        for name, rating in options.anchor:
+            team = int(self.numbers(find_teams(self.games, [name]))[0])
+            if team < 0:
+                self.notes.append(f"The anchor {name} has no games here, so it fixes nothing.")
+                continue
+            group = int(self.group[team])
+            if group in anchors:
+                raise InputError(
+                    f"{self.teams[anchors[group]]} and {name} are in the same group, whose games "
+                    "settle their difference. Give one --anchor for each group."
+                )
+            anchors[group], value[group] = team, rating
+        anchored = np.zeros(self.groups, dtype=bool)
+        anchored[list(anchors)] = True
+        weights[anchored[self.group]] = 0
+        weights[list(anchors.values())] = 1
+        return weights, value, anchored
+
+
+def _decay(rows: pl.DataFrame, options: Options) -> Floats:
+    if options.half_life is None:
+        return np.ones(len(rows))
+    days = rows["date"].to_numpy()
+    today = days.max() if options.until is None else np.datetime64(options.until)
+    age = (today - days).astype(np.float64) / options.half_life
+    # The limit counts from the last game, or a distant --until would flatten every weight.
+    newest = age.min()
+    return np.asarray(0.5 ** (np.minimum(age - newest, OLDEST_AGE) + min(newest, OLDEST_AGE)))
+
+
+def _canonical_order(rows: pl.DataFrame, size: int, home: Ints, away: Ints, decay: Floats) -> Ints:
+    """By pair of teams, then by a fingerprint of all else that a fit reads."""
+    mixed = decay + np.pi * (home < away)
+    for place, name in enumerate(["home_score", "away_score", "result", "at_home", "weight"]):
+        if not rows[name].has_nulls():
+            mixed += rows[name].to_numpy() * np.log(2 * place + 3)
+    return (pair_keys(size, home, away) + (mixed - np.floor(mixed)) / 2).argsort()
+
+
+def _numbered_by_size(labels: Ints) -> Ints:
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def _self_weighted_median(values: Floats, group: Ints) -> Floats:
+    """For each group, the median of `values` when each counts by its own size."""
+    order = np.lexsort((values, group))
+    shares = (values / np.bincount(group, values)[group])[order].cumsum()
+    return values[order][shares.searchsorted(np.arange(group.max() + 1) + 0.5 - 1e-9)]

@@ -1,0 +1,137 @@
+"""Stevens's ratings: margin = home rating − away rating + home advantage + error."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from levelrank.arrays import Floats
+from levelrank.errors import InputError, examples
+from levelrank.linalg.design import Design
+from levelrank.models.adjustment import Adjustment
+from levelrank.models.estimate import Columns, Estimate, Interval, values_of
+from levelrank.models.league import League
+from levelrank.options import Options
+
+
+@dataclass(kw_only=True)
+class MarginEstimate(Estimate):
+    """Ratings in points.
+
+    A cap pulls ratings together, and hides part of the noise. Intervals and chances are about real
+    points, so they also draw on `uncapped`, the same fit without the cap.
+    """
+
+    adjustment: Adjustment
+    observed: Floats  # the margins that were fitted
+    uncapped: Floats
+    anchor_is_observed: bool
+
+    @cached_property
+    def game_variance(self) -> float:
+        """The variance of one game's real margin about its expectation."""
+        if self.uncapped is self.parameters:
+            return self.unit_variance
+        return self.adjustment.unit_variance(self.league.margin - self.design @ self.uncapped)
+
+    def chance(self, edge: Floats, variance: Floats) -> Floats:
+        spread = np.sqrt(self._result_variance(variance))
+        return np.asarray(special.stdtr(self.dof, ratio(self._stretch * edge, spread)))
+
+    def rating_variance(self) -> Floats:
+        variance = super().rating_variance()
+        if self.anchor_is_observed:
+            variance += self.unit_variance * self.league.anchored[self.league.group]
+        return variance
+
+    def interval(self, se: Floats, confidence: float, rows: Design | None = None) -> Interval:
+        return self._interval(se * np.sqrt(self._noise_ratio), confidence, rows)
+
+    def game_columns(self, rows: Design, variance: Floats, confidence: float) -> Columns:
+        low, high = self._interval(np.sqrt(self._result_variance(variance)), confidence, rows)
+        return {"prediction_low": low, "prediction_high": high}
+
+    def _result_variance(self, variance: Floats) -> Floats:
+        """S₀²(1 + q)."""
+        return self.game_variance + self._noise_ratio * variance
+
+    @cached_property
+    def _noise_ratio(self) -> float:
+        return self.game_variance / self.unit_variance if self.unit_variance else 1.0
+
+    @cached_property
+    def _stretch(self) -> float:
+        """Real points for each point of a capped edge."""
+        if self.uncapped is self.parameters:
+            return 1.0
+        fitted = self.design @ self.parameters
+        weighted = self.league.weight * fitted
+        return float(weighted @ self.league.margin / (weighted @ fitted)) if fitted.any() else 1.0
+
+    def _interval(self, spread: Floats, confidence: float, rows: Design | None) -> Interval:
+        """The uncapped fit's interval, slid just far enough to hold the capped value too."""
+        centre = values_of(self.uncapped, self.league, rows)
+        reach = special.stdtrit(self.dof, (1 + confidence) / 2) * spread
+        low, high = centre - reach, centre + reach
+        if self.uncapped is not self.parameters:
+            capped = values_of(self.parameters, self.league, rows)
+            outside = np.flatnonzero((capped < low) | (capped > high))
+            pull = (centre - capped)[outside]
+            missed = special.stdtr(self.dof, -ratio(np.abs(pull), spread[outside]))
+            far = np.sign(pull) * special.stdtrit(self.dof, confidence + missed) * spread[outside]
+            low[outside], high[outside] = np.sort([capped[outside], centre[outside] + far], axis=0)
+        return low, high
+
+
+def ratio(value: Floats, spread: Floats) -> Floats:
+    """value / spread, where a perfect fit makes any difference certain and none a toss-up."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where((spread < 1e-10) & (np.abs(value) < 1e-9), 0.0, value / spread)
+
+
+def fit(league: League, options: Options) -> MarginEstimate:
+    _require_scores(league, options)
+    design = league.design(with_home=not (options.no_home or options.paper))
+    # The paper counts no datum as free, and so spends a game on each.
+    rank = league.size + design.extra.shape[1] - (0 if options.paper else league.groups)
+    dof = max(len(league.home) - rank, 0)
+    if not dof and not options.no_se:
+        league.notes.append(
+            "There are no more games than unknowns, so nothing measures the noise and the "
+            "standard errors are empty."
+        )
+    adjustment = Adjustment(league, design, dof, with_precision=not options.no_se)
+    observed = league.margin
+    parameters = uncapped = league.on_datum(adjustment.solve(observed))
+    if options.cap is not None and np.abs(observed).max() > options.cap:
+        observed = observed.clip(-options.cap, options.cap)
+        parameters = league.on_datum(adjustment.solve(observed))
+    unit_variance = adjustment.unit_variance(observed - design @ parameters)
+    return MarginEstimate(
+        league=league,
+        design=design,
+        parameters=parameters,
+        covariance=adjustment.covariance,
+        unit_variance=unit_variance,
+        dof=adjustment.effective_dof,
+        details={"dof": dof, "sigma0": unit_variance**0.5},
+        adjustment=adjustment,
+        observed=observed,
+        uncapped=uncapped,
+        anchor_is_observed=options.paper,
+    )
+
+
+def _require_scores(league: League, options: Options) -> None:
+    games = league.games
+    missing = games.rows["home_score"].null_count()
+    if missing:
+        unscored = games.rows.filter(games.rows["home_score"].is_null())
+        which = (
+            "the games" if missing == len(games.rows) else f"some games ({games.places(unscored)})"
+        )
+        raise InputError(
+            f"{examples(games.files)}: {which} have no scores, and {options.model} rates by "
+            "margins. --model bradley-terry and --model dual-proportion need only the winners."
+        )

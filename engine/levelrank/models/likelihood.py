@@ -1,0 +1,166 @@
+"""What the likelihood models share: outcomes with their prior, and the climb to the maximum."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from levelrank.arrays import Floats
+from levelrank.errors import FitError, counted, examples
+from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.design import Bordered, Design
+from levelrank.linalg.iterative import IterativeSolver
+from levelrank.linalg.newton import Optimum, maximize
+from levelrank.models.estimate import Details, Estimate
+from levelrank.models.league import League
+from levelrank.options import Options
+
+PRIOR_TIES = 0.5
+LONGEST_STEP = 3.0  # the most that one step may change a game's edge
+STIFFNESS = 0.05  # the least curvature of a game of unit weight, at full damping
+
+
+class Terms(NamedTuple):
+    """A sum of won·ln F(z) + lost·ln F(−z), with each game's slope and negated curvature in z."""
+
+    value: float
+    slope: Floats
+    curvature: Floats
+
+
+Link = Callable[[Floats, Floats, Floats], Terms]
+
+
+class Point(NamedTuple):
+    """The objective at some parameters. `curvature(least)` keeps each game's above `least`."""
+
+    value: float
+    slope: Floats
+    gradient: Floats
+    curvature: Callable[[Floats], Bordered]
+
+
+@dataclass(kw_only=True)
+class LikelihoodEstimate(Estimate):
+    """Ratings on the scale of the link F: a team wins with probability F(its edge)."""
+
+    distribution: Callable[[Floats], Floats]
+    slope: Floats  # of the objective in each game's edge, with the prior's
+    information: Floats  # each game's curvature, without the prior's
+    cofactors: Covariance
+
+    def chance(self, edge: Floats, variance: Floats) -> Floats:
+        return self.distribution(edge)
+
+    def redundancy(self) -> Floats:
+        """1 − leverage: the share of what is known of a game's edge that comes from the others."""
+        redundancy = 1 - self.information * self.cofactors.of_fitted(self.design)
+        return np.where(redundancy < 1e-8, 0.0, redundancy)
+
+
+class Likelihood:
+    """Σ won·ln F(z) + lost·ln F(−z) over the games, where z is the home side's edge.
+
+    A tie is half a win each way. The prior adds part of a tie to each game, so that every team
+    has `prior_ties` of them in all.
+    """
+
+    def __init__(self, league: League, options: Options, link: Link, with_home: bool) -> None:
+        self.league = league
+        self.link = link
+        self.design = league.design(with_home)
+        default = 0.0 if options.paper else PRIOR_TIES
+        self.prior_ties = default if options.prior_ties is None else options.prior_ties
+        # A team whose games have all faded gets a faded prior, or it would drag on its opponents.
+        played = np.maximum(
+            league.team_sums(league.weight), np.minimum(league.team_sums(league.precision), 1)
+        )
+        self.half_tie = (
+            self.prior_ties
+            / 2
+            * league.weight
+            * (1 / played[league.home] + 1 / played[league.away])
+        )
+        self.won = league.weight * league.result
+        self.lost = league.weight - self.won
+        self._outcomes = self.won + self.half_tie, self.lost + self.half_tie
+
+    def __call__(self, parameters: Floats) -> Point:
+        terms = self.terms(self.design @ parameters)
+        return Point(
+            terms.value,
+            terms.slope,
+            self.design.transposed_times(terms.slope),
+            lambda least: self.design.normal(np.maximum(terms.curvature, least)),
+        )
+
+    def terms(self, edge: Floats) -> Terms:
+        return self.link(edge, *self._outcomes)
+
+    def win_shares(self) -> Floats:
+        won, lost = self._outcomes
+        return self.league.team_sums(won, lost) / self.league.team_sums(won + lost)
+
+    def require_finite_maximum(self) -> None:
+        """Without a prior, ratings are finite only if wins lead from each team to every other."""
+        if self.prior_ties:
+            return
+        league = self.league
+        winners = np.concatenate([league.home[self.won > 0], league.away[self.lost > 0]])
+        losers = np.concatenate([league.away[self.won > 0], league.home[self.lost > 0]])
+        wins = sparse.coo_array((np.ones(len(losers)), (winners, losers)), (league.size,) * 2)
+        parts, part = csgraph.connected_components(wins, connection="strong")
+        if parts > league.groups:
+            size = np.bincount(part)[part].astype(np.float64)
+            core = np.isin(part, part[league.network.heaviest(size)])
+            one_sided = np.isin(self.win_shares(), (0, 1))
+            teams = league.teams.filter(one_sided).extend(league.teams.filter(~core & ~one_sided))
+            raise FitError(
+                f"With no prior there is no finite maximum: {counted(len(teams), 'team')} "
+                f"({examples(teams.head(6))}) never lost to the rest, or never beat them. "
+                f"Use --prior-ties {PRIOR_TIES}."
+            )
+
+
+class Climber:
+    """Newton steps on a league's network, for parameters with no bounds."""
+
+    def __init__(self, league: League, design: Design) -> None:
+        self.league = league
+        self.design = design
+        self._solver = IterativeSolver(league.network)
+
+    def climb(self, objective: Callable[[Floats], Point], start: Floats) -> Optimum[Point]:
+        optimum = maximize(objective, self._step, start, self.project)
+        if not optimum.converged:
+            raise FitError(
+                f"The fit did not converge in {optimum.iterations} steps: some rating, or the home "
+                "advantage, has no finite best value. Raise --prior-ties, or use --no-home."
+            )
+        return optimum
+
+    def project(self, parameters: Floats) -> Floats:
+        return parameters
+
+    def solve(self, parameters: Floats, normal: Bordered, gradient: Floats, slack: float) -> Floats:
+        # A group's gradient sums to zero but for rounding, which no step could remove.
+        size, diagonal = self.league.size, normal.core.diagonal
+        nodes = diagonal * self.league.network.centred(gradient[:size] / diagonal, diagonal)
+        return self._solver.solve(normal, np.concatenate([nodes, gradient[size:]]), slack)
+
+    def _step(self, parameters: Floats, point: Point, damping: float) -> Floats:
+        least = max(STIFFNESS * damping**2, 1e-10) * self.league.weight
+        slack = min(max(damping, 1e-3), 0.1)
+        step = self.solve(parameters, point.curvature(least), point.gradient, slack)
+        return step * LONGEST_STEP / max(np.abs(self.design @ step).max(), LONGEST_STEP)
+
+
+def convergence(optimum: Optimum[Point], log_likelihood: float) -> Details:
+    return {
+        "log_likelihood": log_likelihood,
+        "iterations": optimum.iterations,
+        "converged": optimum.converged,
+    }

@@ -1,0 +1,38 @@
+"""The command line. Commands import the engine only when they run, so that help is quick."""
+
+import os
+import sys
+
+import click
+
+from levelrank import LevelrankError, __version__
+from levelrank_jobs.cli import ratings
+from levelrank_jobs.cli.feedback import listening, say
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="levelrank")
+def levelrank() -> None:
+    """Rate sports teams, and say how sure each rating is.
+
+    Tables go to standard output, or to -o FILE. Notes go to standard error.
+    """
+
+
+for command in ratings.COMMANDS:
+    levelrank.add_command(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Exit status: 0 done, 1 some units of a batch failed, 2 bad input or usage."""
+    # BLAS threads that spin while they wait would take the cores from everything else.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    try:
+        with listening():
+            levelrank.main(arguments, prog_name="levelrank")
+    except LevelrankError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        say("Error: out of memory. Use fewer --jobs, fewer games at once, or --no-se.")
+        sys.exit(2)

@@ -1,0 +1,187 @@
+"""The commands that rate games, or ask something of the ratings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import levelrank
+from levelrank.options import Options
+from levelrank_jobs.cli.declare import games_argument, options_of, output_option, summary_option
+
+if TYPE_CHECKING:
+    from levelrank import Fit
+
+TABLE_OPTIONS = ("rank_range", "team_info", "rank_within")
+FILE_OPTIONS = ("aliases", "team_info", "pool_outside", "fixtures", "candidates")
+
+
+@click.command()
+@games_argument
+@output_option
+@summary_option
+@options_of(Options)
+def rate(**given: Any) -> None:
+    """Rate the teams, with standard errors."""
+    from levelrank_jobs.cli.output import emit
+
+    fit = _fit(given)
+    emit(fit.table, given["output"], _described(fit))
+
+
+@click.command()
+@games_argument
+@click.option("--teams", nargs=2, required=True, metavar="A B", help="The two teams.")
+@output_option
+@summary_option
+@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+def compare(teams: tuple[str, str], **given: Any) -> None:
+    """Is A better than B, and by how much?"""
+    from levelrank_jobs.cli.output import emit
+
+    fit = _fit(given, latest=True)
+    table = fit.compare(*teams)
+    emit(table, given["output"], verdict(table.row(0, named=True), fit.options.confidence))
+
+
+@click.command()
+@games_argument
+@output_option
+@summary_option
+@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+def residuals(**given: Any) -> None:
+    """Adjust every game, and flag blunders."""
+    from levelrank_jobs.cli.output import emit
+
+    emit(_fit(given).residuals(), given["output"])
+
+
+@click.command()
+@games_argument
+@click.option("--fixtures", required=True, metavar="FILE", help="Table of home and away teams.")
+@output_option
+@summary_option
+@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+def predict(**given: Any) -> None:
+    """Give margins and chances for games to come."""
+    from levelrank_jobs.cli.output import emit
+
+    closing = (
+        "All is from the home side's view. low and high bound the expected margin; "
+        "prediction_low and prediction_high, where shown, bound one game's result."
+    )
+    emit(_fit(given, latest=True).predict(given["fixtures"]), given["output"], closing)
+
+
+@click.command()
+@games_argument
+@click.option("--team", required=True, metavar="A", help="The team.")
+@output_option
+@summary_option
+@options_of(Options, without=TABLE_OPTIONS)
+def explain(team: str, **given: Any) -> None:
+    """Show the games behind one rating."""
+    from levelrank_jobs.cli.output import emit
+
+    table = _fit(given, latest=True).explain(team)
+    closing = "The pulls balance at the rating."
+    if "performance" in table.columns:
+        mean = table["performance"].dot(table["weight"] / table["weight"].sum())
+        closing = f"The weighted mean of these performances is the rating, {mean:.2f}."
+    emit(table, given["output"], closing)
+
+
+@click.command()
+@games_argument
+@click.option(
+    "--every", default="7d", metavar="PERIOD", show_default=True, help="Such as 1d or 2w."
+)
+@output_option
+@options_of(Options)
+def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
+    """Follow ratings and their precision through the season."""
+    from levelrank_jobs.cli.output import check_outputs, emit
+
+    check_outputs(output, None, [games, *map(given.get, FILE_OPTIONS)])
+    emit(levelrank.history(games, **given), output)
+
+
+@click.command()
+@games_argument
+@click.option("--add", default="0", metavar="N", help="Choose this many further games.")
+@click.option("--candidates", metavar="FILE", help="Table of the games that could be added.")
+@output_option
+@options_of(
+    Options,
+    without=(
+        *TABLE_OPTIONS,
+        *("model", "no_home", "anchor", "cap", "prior_ties", "big_win"),
+        *("confidence", "min_games", "no_se", "paper", "half_life"),
+    ),
+)
+def plan(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
+    """Give a schedule's precision, or the games that would help it most."""
+    from levelrank_jobs.cli.output import check_outputs, emit
+
+    check_outputs(output, None, [games, *map(given.get, FILE_OPTIONS)])
+    emit(levelrank.plan(games, **given), output)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--teams", type=int, required=True, metavar="N", help="Number of teams.")
+@click.option("--seed", default=0, metavar="S", help="The same seed gives the same league.")
+@click.option("--games-per-team", default=20, metavar="N", help="Mean games in a season.")
+@click.option("--far", default=0.01, metavar="SHARE", help="Games against anyone at all.")
+@click.option("--seasons", default=1, metavar="N", help="Number of seasons.")
+@click.option("--truth", type=Path, metavar="FILE", help="Write the true ratings here.")
+@output_option
+def simulate(output: Path | None, **given: Any) -> None:
+    """Make a synthetic league."""
+    from levelrank_jobs.cli.output import check_outputs, emit
+
+    check_outputs(output, given["truth"], [])
+    emit(levelrank.simulate(**given), output)
+
+
+COMMANDS = [rate, compare, residuals, predict, explain, history, plan, simulate]
+
+
+def _fit(given: dict[str, Any], latest: bool = False) -> "Fit":
+    from levelrank.api.ratings import fit_games
+    from levelrank_jobs.cli.output import check_outputs, write_summary
+
+    own = ("games", "output", "summary", "fixtures")
+    options = Options.parse({name: value for name, value in given.items() if name not in own})
+    check_outputs(given["output"], given["summary"], map(given.get, ("games", *FILE_OPTIONS)))
+    fit = fit_games(given["games"], options, latest)
+    write_summary(fit.summary, given["summary"])
+    return fit
+
+
+def _described(fit: "Fit") -> str:
+    latest = fit.summary["fits"][-1]
+    parts = [f"{latest['teams']:,} teams", f"{latest['games']:,} games"]
+    for name, label in [("home_advantage", "home advantage"), ("sigma0", "S₀"), ("beta", "β")]:
+        if latest.get(name) is not None:
+            parts.append(f"{label} {latest[name]:.2f}")
+    season = "" if latest["season"] is None else f"{latest['season']}: "
+    return f"{season}{', '.join(parts)} ({latest['model']}, {latest['solver']})."
+
+
+def verdict(row: dict[str, Any], confidence: float) -> str:
+    """A comparison in a plain sentence."""
+    better, worse = (row["team"], row["opponent"])[:: 1 if row["margin"] >= 0 else -1]
+    lead = f"{better} rates {abs(row['margin']):.2f} above {worse}"
+    if row["p_value"] is None:
+        return f"{lead}, but there are too few games to say how sure that is."
+    chance = row["win_probability"] if row["margin"] >= 0 else 1 - row["win_probability"]
+    finding = (
+        "is the better team"
+        if row["p_value"] < 1 - confidence
+        else "cannot be called the better team"
+    )
+    p_value = "p < 0.001" if row["p_value"] < 0.001 else f"p = {row['p_value']:.3f}"
+    return (
+        f"{lead}, and {finding} at {confidence * 100:g}% confidence ({p_value}). "
+        f"It would win {chance:.0%} of neutral games that must have a winner."
+    )

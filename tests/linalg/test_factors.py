@@ -1,0 +1,90 @@
+import gc
+import weakref
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import levelrank
+from levelrank.linalg import choice
+from levelrank.linalg.design import Design
+from levelrank.linalg.factor import Symmetric
+from tests.networks import KINDS, league, names, random_pairs, shape
+
+
+def pattern_of(first, second):
+    size = max(first.max(), second.max()) + 1
+    return Design(size, first, second, np.empty((len(first), 0))).pattern
+
+
+def dense(pattern, matrix):
+    upper = pattern.upper(matrix.off).toarray()
+    return upper + upper.T + np.diag(matrix.diagonal)
+
+
+def assert_selected(pattern, found, expected):
+    floor = 1e-12 * np.abs(expected).max()
+    assert_allclose(found.diagonal, expected.diagonal(), rtol=1e-9, atol=floor)
+    assert_allclose(found.off, expected[pattern.low, pattern.high], rtol=1e-9, atol=floor)
+
+
+@pytest.mark.parametrize("values", ["mixed signs", "underflowing", "cancelling"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_factor_equals_dense_inverse(kind, values, solver):
+    random = np.random.default_rng(1)
+    pattern = pattern_of(*shape(kind, random, 600))
+    pairs = len(pattern.low)
+    off = {
+        "mixed signs": random.normal(size=pairs),
+        "underflowing": -(10.0 ** random.uniform(-200, -20, pairs)),
+        "cancelling": random.choice([-1.0, 0.0, 1.0], pairs),
+    }[values]
+    bound = np.abs(dense(pattern, Symmetric(np.zeros(pattern.size), off))).sum(axis=1)
+    matrix = Symmetric(bound + 1, off)
+    meat = Symmetric(random.normal(size=pattern.size), random.normal(size=pairs))
+    inverse = np.linalg.inv(dense(pattern, matrix))
+
+    factor = choice.analyse(pattern, solver).factor(matrix)
+    assert_selected(pattern, factor.inverse(), inverse)
+    assert_selected(pattern, factor.sandwich(meat), inverse @ dense(pattern, meat) @ inverse)
+    identity = np.eye(pattern.size)
+    assert_allclose(factor.solve(identity), inverse, atol=1e-12)
+    assert_allclose(factor.solve(identity[:, :2]), inverse[:, :2], atol=1e-12)
+    root = factor.sample(identity)
+    assert_allclose(root @ root.T, inverse, atol=1e-12)
+
+
+@pytest.mark.parametrize("half_life", [None, 30])
+def test_many_unplayed_pairs_agree_with_single_solves(cholmod, half_life):
+    games = levelrank.simulate(6000, seed=1, far=0)
+    fit = levelrank.rate(games, half_life=half_life)
+    fixtures = levelrank.simulate(6000, seed=1, far=0, games_per_team=24).select("home", "away")
+    assert_allclose(fit.predict(fixtures)["se"][-20:], fit.predict(fixtures[-20:])["se"], rtol=1e-9)
+
+
+def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, solver):
+    monkeypatch.setattr(choice, "available_memory", lambda: 2.5e8)
+    random = np.random.default_rng(2)
+    home, away = random_pairs(random, 6000, 60_000)
+    truth = random.normal(size=6000)
+    games = league(home, away, truth[home] - truth[away])
+    with pytest.raises(levelrank.TooLargeError, match=r"6,000 teams needs about .* GB.*--no-se"):
+        levelrank.rate(games, solver=solver)
+    fit = levelrank.rate(games, solver=solver, no_se=True, anchor={names([0])[0]: truth[0]})
+    assert fit.summary["fits"][0]["solver"] == "conjugate-gradients"
+    assert_allclose(fit.table.sort("team")["rating"], truth, atol=1e-9)
+
+
+def test_without_cholmod_the_refusal_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(choice, "has_cholmod", lambda: False)
+    chain = np.arange(200_000)
+    with pytest.raises(levelrank.TooLargeError, match="conda-forge scikit-sparse"):
+        choice.analyse(pattern_of(chain, chain + 1), "auto")
+
+
+def test_the_sparse_factor_is_freed_with_its_fit(cholmod):
+    fit = levelrank.rate(levelrank.simulate(200), solver="cholmod")
+    lower = weakref.ref(fit.seasons[2025].estimate.covariance.system.factor._blocked.lower)
+    del fit
+    gc.collect()
+    assert lower() is None

@@ -1,0 +1,125 @@
+"""Intervals must hold the truth as often as they say."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import special
+
+import levelrank
+from levelrank.games.read import read_games
+from levelrank.games.simulate import simulate_league
+from levelrank.options import Options
+
+SCHEDULES = {
+    "men": ("ncaa-men/MRegularSeasonCompactResults.csv", 2019, 40),
+    "layered": ("massey/womens_all_2019.txt", None, 20),
+}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"half_life": 30}, {"cap": 20}, {"cap": 10}, {"half_life": 45, "cap": 15}],
+    ids=str,
+)
+def test_least_squares_covers_true_ratings_and_new_games(options):
+    games, truth = simulate_league(100, seed=1, games_per_team=40, seasons=120)
+    is_new = np.random.default_rng(1).random(len(games)) < 0.25
+    fit = levelrank.rate(games.filter(~is_new), jobs=1, **options)
+    table = fit.table.join(truth, on=["season", "team"], suffix="_true")
+    assert 0.94 <= table["rating_true"].is_between(table["low"], table["high"]).mean() <= 0.96
+
+    new = games.filter(pl.Series(is_new) & (games["season"] > 1985)).sort("season")
+    predicted = pl.concat(
+        fit.predict(part.select("home", "away", "neutral"), season)
+        for (season,), part in new.group_by("season", maintain_order=True)
+    )
+    margin = new["home_score"] - new["away_score"]
+    covered = margin.is_between(predicted["prediction_low"], predicted["prediction_high"])
+    assert 0.94 <= covered.mean() <= 0.96
+    favourite = np.maximum(predicted["win_probability"], predicted["loss_probability"])
+    won = (margin > 0) == (predicted["win_probability"] > 0.5)
+    assert abs(favourite.mean() - won.mean()) < 0.02
+
+
+class Replicates:
+    """New scores on a real schedule, from ratings like its own."""
+
+    def __init__(self, data, schedule):
+        path, season, self.count = SCHEDULES[schedule]
+        games = read_games(data / path, Options())
+        games = games.keep(pl.col("season") == season) if season else games
+        self.real = levelrank.rate(games, model="offense-defense").table.sort("team")
+        self.frame = games.rows.select(
+            home=games.teams.gather(games.rows["home"]),
+            away=games.teams.gather(games.rows["away"]),
+            neutral=~pl.col("at_home"),
+        )
+        self.home, self.away = (
+            self.real["team"].search_sorted(self.frame[side]).to_numpy()
+            for side in ("home", "away")
+        )
+        self.at_home = games.rows["at_home"].to_numpy()
+        self.ranked = self.real["rank"].is_not_null().to_numpy()
+        self.random = np.random.default_rng(1)
+
+    def edge(self, home_values, away_values, advantage):
+        return home_values[self.home] - away_values[self.away] + advantage * self.at_home
+
+    def tables(self, model, draw_scores):
+        for _ in range(self.count):
+            home_score, away_score = draw_scores()
+            games = self.frame.with_columns(home_score=home_score, away_score=away_score)
+            yield levelrank.rate(games, model=model).table.sort("team")
+
+    def coverage(self, tables, column, se, truth):
+        return np.mean(
+            [
+                (np.abs(table[column] - truth) < 1.96 * table[se]).filter(self.ranked)
+                for table in tables
+            ]
+        )
+
+
+@pytest.fixture(params=SCHEDULES)
+def replicates(request, data):
+    return Replicates(data, request.param)
+
+
+def test_bradley_terry_covers_simulated_truth(replicates):
+    truth = replicates.real["rating"].to_numpy() / 7
+    chance = special.expit(replicates.edge(truth, truth, 0.45))
+
+    def draw():
+        won = replicates.random.random(len(chance)) < chance
+        return 1.0 + won, 2.0 - won
+
+    tables = replicates.tables("bradley-terry", draw)
+    assert 0.93 <= replicates.coverage(tables, "rating", "se", truth) <= 0.97
+
+
+def test_offense_defense_covers_simulated_truth_with_correlated_scores(replicates):
+    offense, defense = replicates.real.select("offense", "defense").to_numpy().T
+    means = (
+        200 + replicates.edge(offense, defense, 1.5),
+        200 - replicates.edge(defense, offense, 1.5),
+    )
+
+    def draw():
+        noise = replicates.random.multivariate_normal([0, 0], [[100, 40], [40, 100]], len(means[0]))
+        return means + noise.T
+
+    tables = list(replicates.tables("offense-defense", draw))
+    for name, truth in [("offense", offense), ("defense", defense)]:
+        assert 0.93 <= replicates.coverage(tables, name, f"{name}_se", truth) <= 0.97
+
+
+def test_dual_proportion_covers_its_own_mean_estimate(replicates):
+    truth = replicates.real["rating"].to_numpy()
+    edge = replicates.edge(truth, truth, 3)
+
+    def draw():
+        return 300 + replicates.random.normal(edge, 11), np.full(len(edge), 300.0)
+
+    tables = list(replicates.tables("dual-proportion", draw))
+    mean = np.mean([table["rating"] for table in tables], axis=0)
+    assert 0.93 <= replicates.coverage(tables, "rating", "se", mean) <= 0.97
