@@ -28,8 +28,7 @@ class Estimate(ABC):
     covariance: Covariance | None  # None under --no-se
     unit_variance: float = 1.0  # S₀², which scales the covariance; NaN if it is unknown
     dof: float = np.inf  # of the t distribution behind intervals and tests
-    details: Interval = tuple[Floats, Floats]
-Details = field(default_factory=dict)  # the model's own part of the summary
+    details: Details = field(default_factory=dict)  # the model's own part of the summary
 
     @property
     def ratings(self) -> Floats:
