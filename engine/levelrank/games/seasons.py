@@ -1,7 +1,8 @@
 """Choosing games by date and season, and splitting them into the sets that are fitted apart."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
+from typing import cast
 
 import polars as pl
 
@@ -76,8 +77,14 @@ def _refuse_many_years(games: Games, options: Options) -> None:
     if options.all_together or options.since or options.half_life:
         return
     dates = games.rows["date"]
-    first, last = dates.min(), dates.max()
-    if first is not None and last - first > LONGEST_SEASON:  # type: ignore[operator]
+    spans = games.date_doubt.spans if games.date_doubt else ()
+    if not spans and dates.null_count() < len(dates):
+        spans = (cast("tuple[date, date]", (dates.min(), dates.max())),)
+    too_long = [last - first > LONGEST_SEASON for first, last in spans]
+    if any(too_long) and not all(too_long):
+        games.require_dates("Telling whether the games span over 18 months")
+    if any(too_long):
+        first, last = (day.year if len(spans) > 1 else day for day in spans[0])
         raise InputError(
             f"{examples(games.files)}: the games run from {first!s} to {last!s} and name no "
             "season, so one table would mix teams of different eras. Use --since DATE for recent "

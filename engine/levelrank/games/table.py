@@ -1,6 +1,8 @@
 """The one validated table of games that every reader makes and every model takes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import polars as pl
 
@@ -22,6 +24,21 @@ SCHEMA = pl.Schema(
     }
 )
 
+# `kind` is a key of omissions.KINDS.
+NONE_SKIPPED = pl.DataFrame(
+    schema={"file": pl.String, "line": pl.Int64, "kind": pl.String, "reason": pl.String}
+)
+NO_SPELLINGS = pl.DataFrame(schema={"spelling": pl.String, "team": pl.String})
+
+
+@dataclass(frozen=True)
+class DateDoubt:
+    """Why some games have no date, though their file has a column of them."""
+
+    message: str
+    # The first and last day under each way of reading the dates, if they can be read at all.
+    spans: tuple[tuple[date, date], ...] = ()
+
 
 @dataclass(frozen=True)
 class Games:
@@ -31,6 +48,9 @@ class Games:
     teams: pl.Series
     files: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    skipped: pl.DataFrame = field(default_factory=lambda: NONE_SKIPPED)  # every row left out
+    spellings: pl.DataFrame = field(default_factory=lambda: NO_SPELLINGS)  # and ids and aliases
+    date_doubt: DateDoubt | None = None
 
     def keep(self, condition: pl.Expr | pl.Series) -> "Games":
         """The games that meet a condition. Teams keep their numbers."""
@@ -38,17 +58,23 @@ class Games:
 
     def places(self, rows: pl.DataFrame) -> str:
         """Say where some rows are: "lines 3, 8", or with the files' names if there are several."""
-        first = rows.head(6).select("file", "line").rows()
-        if len(self.files) > 1:
-            return examples(f"{self.files[file]} line {line}" for file, line in first)
-        return f"line{'s' * (len(first) > 1)} {examples(line for _, line in first)}"
+        return places(self.files, rows)
 
     def require_dates(self, purpose: str) -> None:
         """Refuse unless every game has a sure date. `purpose` names what needs them."""
-        undated = self.rows.filter(pl.col("date").is_null())
-        if len(undated):
+        if self.rows["date"].has_nulls():
+            if self.date_doubt:
+                raise InputError(f"{self.date_doubt.message} ({purpose} needs dates.)")
+            undated = self.rows.filter(pl.col("date").is_null())
             where = "" if len(undated) == len(self.rows) else f" ({self.places(undated)})"
             raise InputError(
                 f"{examples(self.files)}: {purpose} needs a date for every game{where}. "
                 "Add them, or name the column with --column date=NAME."
             )
+
+
+def places(files: Sequence[str], rows: pl.DataFrame) -> str:
+    first = rows.head(6).select("file", "line").rows()
+    if len(files) > 1:
+        return examples(f"{files[file]} line {line}" for file, line in first)
+    return f"line{'s' * (len(first) > 1)} {examples(line for _, line in first)}"

@@ -1,0 +1,100 @@
+"""Columns of raw cells become codes, numbers and flags. Each distinct value is read once."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Bools, Floats, Ints
+
+LARGEST_NUMBER = 1e15  # squares and sums of these stay finite
+BLANKS = frozenset(
+    ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
+) | {"\\n", "tbd", "tba"}
+FLAGS = {
+    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai"], 1.0),
+    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "home", "falsch", "faux"], 0.0),
+}
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Whole numbers lose their ".0", which a gap in a column of ids would give them."""
+    if column.dtype == pl.String:
+        return column
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        texts = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(column.name, texts, pl.String)
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String)
+
+
+def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct values as text, with an empty cell as "", and each cell's position there."""
+    text = as_text(column)
+    if text.has_nulls():
+        text = text.fill_null("")
+    categories = pl.Categories.random()
+    coded = text.cast(pl.Categorical(categories))
+    return categories.to_series(), coded.to_physical().to_numpy().view(np.int32)
+
+
+def plain(text: str) -> str:
+    """A cell without case, stray spaces or the apostrophe that marks text in a spreadsheet."""
+    return unicodedata.normalize("NFKC", text).strip().lstrip("'").casefold()
+
+
+def translate(column: pl.Series, meaning: Callable[[str], float]) -> Floats:
+    """Apply `meaning` to the plain form of each distinct cell."""
+    values, codes = distinct(column)
+    return np.array([meaning(plain(value)) for value in values.to_list()], dtype=float)[codes]
+
+
+def numbers(column: pl.Series) -> tuple[Floats, Bools]:
+    """Each cell's number, or NaN, and whether it holds something other than a number or a blank."""
+    if column.dtype.is_numeric() and not column.dtype.is_decimal():
+        values = column.to_numpy().astype(float, copy=False)
+    else:
+        column = as_text(column)
+        parsed = column.cast(pl.Float64, strict=False)
+        values = parsed.to_numpy()
+        if parsed.null_count() > column.null_count():
+            values, odd = values.copy(), np.flatnonzero(np.isnan(values))
+            has_decimal_commas = column.gather(odd).str.contains(r"\d,(\d\d?|\d{4,})\s*$").any()
+            values[odd] = translate(column.gather(odd), lambda t: _number(t, has_decimal_commas))
+    wrong = (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)
+    return (np.where(wrong, np.nan, values) if wrong.any() else values), wrong
+
+
+def _number(text: str, has_decimal_commas: bool) -> float:
+    """NaN for a blank, and infinity for what is no number."""
+    if text in BLANKS:
+        return np.nan
+    text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", text.replace("−", "-"))
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+\.\d+|[-+]?[1-9]\d{0,2}(,\d{3}){2,}", text):
+        text = text.replace(",", "")
+    elif re.fullmatch(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+", text):
+        text = text.replace(".", "")
+    elif re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text) and not has_decimal_commas:
+        return np.inf  # 1,234 could be either
+    try:
+        return np.inf if "_" in text else float(text.replace(",", "."))
+    except ValueError:
+        return np.inf
+
+
+def flags(column: pl.Series, blank: bool = False) -> tuple[Bools, Bools]:
+    """Each cell's yes or no, and whether it is neither."""
+    if column.dtype == pl.Boolean or column.dtype.is_numeric():
+        values = numbers(column.cast(pl.Int8) if column.dtype == pl.Boolean else column)[0]
+    else:
+        # Among blanks alone, "N" marks a neutral site; beside "Y" it means no.
+        words = {plain(value) for value in distinct(column)[0].to_list()}
+        meanings = FLAGS | ({"n": 1.0} if words - {"h"} == {"n", ""} or "h" in words else {})
+        meanings |= {"h": 0.0} | dict.fromkeys(BLANKS, np.nan)
+        values = translate(column, lambda text: meanings.get(text, np.inf))
+    empty = np.isnan(values)
+    yes = values == 1
+    return yes | (empty & blank), ~(yes | empty | (values == 0))

@@ -1,0 +1,120 @@
+"""Any file or frame becomes a Sheet. A file's contents tell its format, never its extension."""
+
+import re
+from collections.abc import Container, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from levelrank.errors import InputError
+from levelrank.games.delimited import read_delimited, sniff
+from levelrank.games.json_records import read_json
+from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
+from levelrank.games.sources import name_of, read_bytes, split_worksheet
+from levelrank.games.text_formats import read_text_format
+from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
+
+LIBRARY_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{"])')
+CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
+
+
+def open_sheet(source: Any, known: Container[str], name: str, bare: int = 0) -> Sheet:
+    """Read a Path or a frame. The header is the row with the most `known` headings.
+
+    `name` is what to call a frame. If `bare` is given, a file with no known heading is taken
+    to have no header, and that many columns.
+    """
+    try:
+        if isinstance(source, Path):
+            name = name_of(source)
+            return _open_file(source, known, name, bare)
+        return _open_frame(source, name)
+    except LIBRARY_ERRORS as error:
+        why = str(error).partition("\n")[0][:200]
+        raise InputError(f"{name} cannot be read as a table: {why}. Save it again.") from None
+
+
+def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet:
+    path, worksheet = split_worksheet(path)
+    if _is_parquet(path):  # not loaded as bytes, which would double the memory
+        return _open_frame(pl.scan_parquet(path.resolve(), glob=False), name)
+    data = read_bytes(path)
+    if data.startswith(b"PAR1"):
+        return _open_frame(pl.scan_parquet(data), name)
+    if data.startswith(WORKBOOK_MAGIC):
+        return read_workbook(name, data, known, worksheet, bare)
+    text = _plain_text(name, data)
+    if JSON_START.match(text):
+        return read_json(name, text)
+    dialect = sniff(name, text, known)
+    if dialect.hits < 2 and not bare and (sheet := read_text_format(name, text)):
+        return sheet
+    return read_delimited(name, text, dialect, bare)
+
+
+def _is_parquet(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4) == b"PAR1"
+    except OSError:
+        return False  # read_bytes says what is wrong
+
+
+def _plain_text(name: str, data: bytes) -> bytes:
+    """UTF-8 with Unix line ends."""
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data).best()
+    if decoded is None:
+        raise InputError(
+            f"{name} is not text in a known encoding, nor a workbook or Parquet. "
+            "Save it as CSV in UTF-8."
+        )
+    text = str(decoded).encode(errors="replace")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if text.startswith(b"```"):
+        text = CODE_FENCE.sub(b"", text)
+    if not text or text.isspace():
+        raise InputError(f"{name} is empty. It needs a header and at least one row.")
+    return text
+
+
+def _open_frame(frame: Any, name: str) -> Sheet:
+    if isinstance(frame, pl.LazyFrame):
+        refuse_large(name, frame.select(pl.len()).collect().item())
+        frame = frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return sheet_of_frame(name, frame)
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        if any(frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        columns = [_from_pandas(str(at), values) for at, (_, values) in enumerate(frame.items())]
+        return sheet_of_frame(name, pl.DataFrame(columns), [str(label) for label in frame.columns])
+    if isinstance(frame, Mapping | list | tuple):
+        try:
+            return sheet_of_frame(name, pl.DataFrame(frame, strict=False, infer_schema_length=None))
+        except (TypeError, ValueError):
+            pass
+    raise InputError(
+        f"Cannot read a table from a {type(frame).__name__}. "
+        "Pass a path, or a Polars or pandas frame."
+    )
+
+
+def _from_pandas(name: str, values: Any) -> pl.Series:
+    """Polars' own conversion needs pyarrow, and stops at a column of mixed types."""
+    if values.dtype.kind == "M":
+        return pl.Series(name, values.dt.tz_localize(None).to_numpy().astype("datetime64[us]"))
+    if values.dtype.kind in "biuf" and (array := values.to_numpy()).dtype.kind != "O":
+        return pl.Series(name, array, nan_to_null=True)
+    try:
+        codes, distinct = values.factorize()
+    except TypeError:  # cells that hold lists
+        codes, distinct = values.astype(str).factorize()
+    # A missing value has code -1, and so takes the last entry.
+    return pl.Series(name, [*map(str, distinct.tolist()), None], pl.String).gather(codes)

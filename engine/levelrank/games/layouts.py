@@ -1,0 +1,122 @@
+"""The names in use for each role of a column, and the layouts that they make up.
+
+Headings are compared without case, spaces or punctuation. A new spelling is one more word here,
+and a new layout is one more entry in LAYOUTS.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+SCORE_WORDS = ("score", "points", "pts", "goals", "runs", "g")
+
+
+@dataclass(frozen=True)
+class Side:
+    """`words` name the side alone or in compounds, and `stems` only in compounds: WScore."""
+
+    role: str
+    words: str
+    stems: str = ""
+    scores: str = ""  # headings of its score that follow no pattern
+
+    @cached_property
+    def headings(self) -> dict[str, tuple[str, ...]]:
+        """For the side's name, score and id."""
+        words = [self.role, *self.words.split()]
+        stems = words + self.stems.split()
+        teams = [form.format(stem) for stem in stems for form in ("{}team", "team{}", "{}player")]
+        owners = stems + teams
+        scores = [
+            heading
+            for score in SCORE_WORDS
+            for owner in owners
+            if len(owner) > 1 or len(score) > 1
+            for heading in (owner + score, score + owner, f"{owner}final{score}")
+        ]
+        return {
+            self.role: (*words, *teams, *(owner + "name" for owner in owners)),
+            f"{self.role}_score": (*scores, *self.scores.split()),
+            f"{self.role}_id": tuple(h for owner in owners for h in (owner + "id", "id" + owner)),
+        }
+
+
+@dataclass(frozen=True)
+class Layout:
+    first: Side
+    second: Side
+    # What puts the first side at home: its column, a location column, or a neutral column.
+    home_by: Literal["column", "location", "neutral"]
+    first_won: bool = False
+    listed_twice: bool = False
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        return self.first.role, self.second.role
+
+    @cached_property
+    def headings(self) -> dict[str, tuple[str, ...]]:
+        return self.first.headings | self.second.headings
+
+    @cached_property
+    def role_of(self) -> dict[str, str]:
+        return {heading: role for role, listed in self.headings.items() for heading in listed}
+
+
+LAYOUTS = (
+    Layout(
+        Side("home", "host hosts homeneutral local heim", "h", "fthg hg"),
+        Side("away", "visitor visitors visiting road guest visitorneutral gast", "a v", "ftag ag"),
+        home_by="column",
+    ),
+    Layout(
+        Side("winner", "winnertie", "w win winning"),
+        Side("loser", "losertie", "l lose losing"),
+        home_by="location",
+        first_won=True,
+    ),
+    Layout(
+        Side("team", "school club player", "tm", "pointsfor goalsfor runsfor pf gf rs scored"),
+        Side(
+            "opponent",
+            "opp opposition",
+            scores="pointsagainst goalsagainst runsagainst pointsallowed pa ga ra conceded",
+        ),
+        home_by="location",
+        listed_twice=True,
+    ),
+    Layout(
+        Side("team1", "player1 teama playera teamone t1", "1 a"),
+        Side("team2", "player2 teamb playerb teamtwo t2", "2 b"),
+        home_by="neutral",
+    ),
+)
+
+# Roles of any layout. Where several headings are present, the earliest here is taken.
+SHARED = {
+    role: (role.replace("_", ""), *headings.split())
+    for role, headings in {
+        "date": "gamedate matchdate startdate gameday dateutc utcdate datetime kickoff "
+        "scheduledate tourneydate eventdate datum fecha starttime timestamp",
+        "day_first_date": "",
+        "month_first_date": "",
+        "day_number": "daynum",
+        "season": "seasonyear scheduleseason yearid seasonid year saison",
+        "neutral": "neutralsite isneutral neutralvenue neutralground neutralfield neutralcourt "
+        "isneutralsite stadiumneutral neutralgame",
+        "location": "winnerlocation wloc winnerloc teamlocation gamelocation homeaway homeoraway "
+        "ha han loc site venue where ishome athome home",
+        "weight": "gameweight weights",
+        "game_id": "matchid fixtureid gamepk id",
+        "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
+        "result": "ftr res outcome wl result1 winner",
+        "status": "gamestatus matchstatus statusname notes note comment comments remarks",
+        "played": "completed finished",
+        "forfeit": "forfeited isforfeit walkover",
+    }.items()
+}
+
+SIDE_ROLES = {role: layout for layout in LAYOUTS for role in layout.headings}
+KNOWN_HEADINGS = frozenset(SCORE_WORDS).union(
+    *SHARED.values(), *(layout.role_of for layout in LAYOUTS)
+)

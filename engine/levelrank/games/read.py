@@ -1,0 +1,186 @@
+"""Files and frames become one validated Games table."""
+
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Ints
+from levelrank.errors import InputError, counted, examples
+from levelrank.games import companions
+from levelrank.games.containers import open_sheet
+from levelrank.games.duplicates import count_once
+from levelrank.games.listing import Listing, describe, list_games
+from levelrank.games.names import identify
+from levelrank.games.omissions import Omissions
+from levelrank.games.outcomes import without_false_draws
+from levelrank.games.roles import chosen_columns, find_columns, known_headings
+from levelrank.games.sheet import refuse_large
+from levelrank.games.sources import STDIN, expand, split_worksheet
+from levelrank.games.table import SCHEMA, DateDoubt, Games
+from levelrank.games.team_lists import pool_outsiders, read_aliases
+from levelrank.options import Options
+
+
+def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
+    """Read a path, a glob, "-" for standard input, a frame, or a list of those.
+
+    With `schedule`, games need no scores, and unplayed ones are kept with a null result.
+    """
+    if isinstance(source, Games):
+        return source
+    omissions = Omissions()
+    listings, manner, notes = _list_all(_inputs(source), options, omissions, schedule)
+    rows, spellings = _combine(listings, options, omissions.files)
+    doubt = next((listing.date_doubt for listing in listings if listing.date_doubt), None)
+    del listings
+    games = _with_teams(rows, spellings, options, omissions)
+    rows = without_false_draws(games.rows, omissions, schedule)
+    rows = count_once(rows, omissions, notes, doubt)
+    if not options.skip_bad_rows:
+        omissions.refuse_bad_rows()
+    games = replace(games, rows=rows, notes=tuple(notes))
+    if options.pool_outside is not None and len(rows):
+        games = pool_outsiders(games, options.pool_outside, omissions)
+    if games.rows.is_empty():
+        why = " ".join(omissions.notes()) or "Add a row for each game below the header."
+        raise InputError(f"{examples(games.files)}: there are no games to rate. {why}")
+    if doubt:
+        games = _with_doubtful_dates(games, doubt)
+    if omissions.parts:
+        games = _without_idle_teams(games)
+    read = f"Read {counted(len(games.rows), 'game')} of {counted(len(games.teams), 'team')}"
+    return replace(
+        games,
+        rows=games.rows if games.rows.width == len(SCHEMA) else games.rows.select(*SCHEMA),
+        notes=(f"{read} from {manner}.", *omissions.notes(), *games.notes),
+        skipped=omissions.record(),
+    )
+
+
+def source_paths(source: Any) -> list[Path]:
+    """The files on which the games of a source may depend, side files included."""
+    named = [split_worksheet(item)[0] for item in expand(source) if isinstance(item, Path)]
+    files = [path for path in named if path != STDIN]
+    return list(dict.fromkeys([*files, *_side_files(files)]))
+
+
+def _side_files(files: list[Path]) -> list[Path]:
+    finders = (companions.teams_file, companions.seasons_file)
+    return [side for path in files for find in finders if (side := find(path))]
+
+
+def _inputs(source: Any) -> list[Any]:
+    """A glob may take in the side files of the games that it matches."""
+    inputs = expand(source)
+    if len(inputs) == 1:
+        return inputs
+    sides = set(_side_files([item for item in inputs if isinstance(item, Path)]))
+    return [item for item in inputs if not (isinstance(item, Path) and item in sides)] or inputs
+
+
+def _list_all(
+    inputs: list[Any], options: Options, omissions: Omissions, schedule: bool
+) -> tuple[list[Listing], str, list[str]]:
+    """Each input's games, a phrase on how they were read, and notes."""
+    chosen = chosen_columns(options.column) if options.column else {}
+    listings, notes = [], []
+    manners: dict[str, list[str]] = {}
+    for number, item in enumerate(inputs, 1):
+        name = f"frame {number}" if len(inputs) > 1 else "the frame"
+        sheet = open_sheet(item, known_headings(chosen), name)
+        if not len(sheet.lines) and not sheet.header:
+            raise InputError(f"{sheet.name} is empty. It needs at least one game.")
+        columns = find_columns(sheet, chosen, need_results=not schedule)
+        path = item if isinstance(item, Path) else None
+        listings.append(list_games(columns, path, omissions, schedule))
+        manners.setdefault(describe(columns, listings[-1]), []).append(sheet.name)
+        notes += sheet.notes
+    told = (
+        f"{names[0] if len(names) == 1 else counted(len(names), 'file')} ({manner})"
+        for manner, names in manners.items()
+    )
+    return listings, examples(told, 3), notes
+
+
+def _combine(
+    listings: list[Listing], options: Options, files: list[str]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of all files, and the spellings that they point into."""
+    if len(listings) == 1:
+        return listings[0].rows, listings[0].spellings
+    refuse_large(examples(files), sum(len(listing.rows) for listing in listings))
+    starts = np.cumsum([0] + [len(listing.spellings) for listing in listings]).tolist()
+    rows = pl.concat(
+        (
+            listing.rows.with_columns(pl.col("home", "away") + start)
+            for listing, start in zip(listings, starts, strict=False)
+        ),
+        how="diagonal_relaxed",
+        rechunk=True,
+    )
+    if 0 < rows["season"].null_count() < len(rows):
+        if not (options.all_together or options.season_starts):
+            without, having = (
+                files[rows.filter(pl.col("season").is_null() == lacks)["file"][0]]
+                for lacks in (True, False)
+            )
+            raise InputError(
+                f"{having} has a season column and {without} has none. Add one, "
+                "or use --season-starts MM-DD or --all-together."
+            )
+        rows = rows.with_columns(season=pl.lit(None, pl.Int64))
+    return rows, pl.concat((listing.spellings for listing in listings), how="diagonal")
+
+
+def _with_teams(
+    rows: pl.DataFrame, spellings: pl.DataFrame, options: Options, omissions: Omissions
+) -> Games:
+    home, away = rows["home"].to_numpy(), rows["away"].to_numpy()
+    uses = _uses(home, away, len(spellings))
+    used = uses > 0
+    spellings = spellings.hstack([pl.Series("count", uses)])
+    aliases = None if options.aliases is None else read_aliases(options.aliases)
+    roster = identify(spellings if used.all() else spellings.filter(used), aliases)
+    numbers = np.zeros(len(used), dtype=np.int32)
+    numbers[used] = roster.numbers
+    home, away = numbers.take(home), numbers.take(away)
+    rows = _renumbered(rows, home, away)
+    if (alone := home == away).any():
+        team = pl.lit(roster.teams).gather(pl.col("home"))
+        reason = pl.format('"{}" plays itself. Correct one of the two names, or the aliases.', team)
+        rows = omissions.drop(rows, pl.Series(alone), "bad", reason)
+    return Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
+
+
+def _uses(home: Ints, away: Ints, count: int) -> Ints:
+    return np.bincount(home, minlength=count) + np.bincount(away, minlength=count)
+
+
+def _renumbered(rows: pl.DataFrame, home: Ints, away: Ints) -> pl.DataFrame:
+    return pl.DataFrame([pl.Series("home", home), pl.Series("away", away), *rows.get_columns()[2:]])
+
+
+def _without_idle_teams(games: Games) -> Games:
+    home, away = games.rows["home"].to_numpy(), games.rows["away"].to_numpy()
+    playing = _uses(home, away, len(games.teams)) > 0
+    if playing.all():
+        return games
+    numbers = np.cumsum(playing, dtype=np.int32) - 1
+    rows = _renumbered(games.rows, numbers[home], numbers[away])
+    return replace(games, rows=rows, teams=games.teams.filter(playing))
+
+
+def _with_doubtful_dates(games: Games, doubt: str) -> Games:
+    """An ambiguous date is no date, but the span of the games is known under either reading."""
+    rows, spans = games.rows, []
+    if "rival_date" in rows.columns:
+        for days in (rows["date"], rows["rival_date"].fill_null(rows["date"])):
+            if days.null_count() < len(days):
+                spans.append(cast("tuple[date, date]", (days.min(), days.max())))
+        rows = rows.with_columns(date=pl.when(pl.col("rival_date").is_null()).then("date"))
+    notes = (*games.notes, f"Dates were not used. {doubt}")
+    return replace(games, rows=rows, notes=notes, date_doubt=DateDoubt(doubt, tuple(spans)))
