@@ -16,6 +16,8 @@ from levelrank.games.text_formats import read_text_format
 from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
 
 LIBRARY_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+# Offered more code pages, the detector takes a few accented names for Chinese or Cyrillic.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
 
@@ -68,13 +70,14 @@ def _plain_text(name: str, data: bytes) -> bytes:
     """UTF-8 with Unix line ends."""
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(data).best()
+    decoded = from_bytes(data, cp_isolation=ENCODINGS).best()
     if decoded is None:
         raise InputError(
             f"{name} is not text in a known encoding, nor a workbook or Parquet. "
             "Save it as CSV in UTF-8."
         )
-    text = str(decoded).encode(errors="replace")
+    is_utf8 = decoded.encoding in ("ascii", "utf_8") and not decoded.bom
+    text = data if is_utf8 else decoded.output()
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if text.startswith(b"```"):

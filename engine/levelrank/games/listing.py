@@ -165,7 +165,7 @@ def _drop_other_rows(
     text = sheet.text(rows)
     total = np.any([cells.str.contains(r"^(grand )?(totals?|sum)\b") for cells in text], axis=0)
     scores = [at for role, at in columns.positions.items() if role.endswith("score")]
-    scored = np.any([text[at].str.contains(r"\d") for at in scores] or [~empty], axis=0)
+    scored = np.any([text[at].str.contains(r"\d") for at in scores], axis=0) if scores else ~empty
     remark = spread(total | ~scored) & (no_first | no_second)
     if not scores:
         remark |= no_first & no_second

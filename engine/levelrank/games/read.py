@@ -87,7 +87,8 @@ def _list_all(
 ) -> tuple[list[Listing], str, list[str]]:
     """Each input's games, a phrase on how they were read, and notes."""
     chosen = chosen_columns(options.column) if options.column else {}
-    listings, notes = [], []
+    listings = []
+    notes: list[str] = []
     manners: dict[str, list[str]] = {}
     for number, item in enumerate(inputs, 1):
         name = f"frame {number}" if len(inputs) > 1 else "the frame"

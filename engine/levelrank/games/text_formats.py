@@ -10,8 +10,7 @@ from levelrank.games.sheet import HEADER_WITHIN, Sheet, refuse_large
 
 # A name runs to the padding, so "Schalke 04" keeps its number. One that fills its field has no
 # padding, and ends at the first number.
-_NAME = r"(?:\S+(?: \S+)*?)"
-_SIDE = r"(?P<at{0}>@?)(?P<name{0}>" + _NAME + r"){1}(?P<score{0}>\d+)"
+_SIDE = r"(?P<at{0}>@?)(?P<name{0}>[^ ].*?){1}(?P<score{0}>[0-9]+)"
 _PADDED = " +" + _SIDE.format(1, "  +") + " +" + _SIDE.format(2, "  +") + "(?: +(?P<rest>.*))?$"
 _TIGHT = " +" + _SIDE.format(1, " +") + " +" + _SIDE.format(2, " +") + "(?: +(?P<rest>.*))?$"
 _UNPLAYED = r" +(?P<at1>@?)(?P<name1>\D+?)  +(?P<at2>@?)(?P<name2>\D+?)(?:  +(?P<rest>\D*))?$"
