@@ -100,15 +100,13 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[str]) -> 
         for part in pairs
     ).sort("row")
     kept_at = omissions.place("kept_file", "kept_line")
-    reason = pl.when("agree").then(pl.format("the other side of {}", kept_at))
-    omissions.add(dropped, "other side", reason.otherwise(pl.format("disagrees with {}", kept_at)))
-    if len(differing := dropped.filter(~pl.col("agree"))):
+    omissions.add(dropped.filter("agree"), "other side", pl.format("the other side of {}", kept_at))
+    differing = dropped.filter(~pl.col("agree"))
+    omissions.add(differing, "disagrees", pl.format("disagrees with {}, which counts", kept_at))
+    if len(differing):
         both = pl.format("{} over {}", kept_at, omissions.place("file", "line"))
-        notes.append(
-            f"The two sides' rows disagree on the score, site or date of "
-            f"{counted(len(differing), 'game')}. Each counts once: took "
-            f"{examples(differing.head(6).select(both).to_series())}."
-        )
+        chosen_rows = examples(differing.head(6).select(both).to_series())
+        notes.append(f"Where the two sides' rows disagree, took {chosen_rows}.")
     return _without(rows, dropped)
 
 

@@ -21,6 +21,7 @@ KINDS = {
     "forfeit": ("forfeit", "Skipped {}"),
     "zero weight": ("game", "Skipped {} of weight 0"),
     "other side": ("game", "Counted {} once though listed from each side"),
+    "disagrees": ("game", "Counted {} once though the two sides differ on score, site or date"),
     "same id": ("row", "Skipped {} repeating an earlier game_id"),
     "overlap": ("game", "Skipped {} also listed in another file"),
     "outside": ("game", "Skipped {} between two teams outside --pool-outside"),

@@ -1,5 +1,6 @@
 """Files and frames become one validated Games table."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -17,12 +18,14 @@ from levelrank.games.listing import Listing, describe, list_games
 from levelrank.games.names import identify
 from levelrank.games.omissions import Omissions
 from levelrank.games.outcomes import without_false_draws
-from levelrank.games.roles import chosen_columns, find_columns, known_headings
-from levelrank.games.sheet import refuse_large
+from levelrank.games.roles import NoResultsError, chosen_columns, find_columns, known_headings
+from levelrank.games.sheet import Sheet, refuse_large
 from levelrank.games.sources import STDIN, expand, split_worksheet
-from levelrank.games.table import SCHEMA, DateDoubt, Games
+from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
 from levelrank.games.team_lists import pool_outsiders, read_aliases
 from levelrank.options import Options
+
+Opened = tuple[Sheet, Path | None]
 
 
 def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
@@ -32,22 +35,45 @@ def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
     """
     if isinstance(source, Games):
         return source
+    return _read(_open_all(source, options), options, schedule)
+
+
+def read_any_games(source: Any, options: Options) -> Games:
+    """Read games that were played, or failing that a schedule."""
+    if isinstance(source, Games):
+        return source
+    opened = list(_open_all(source, options))
+    try:
+        return _read(opened, options, schedule=False)
+    except NoResultsError as error:
+        games = _read(opened, options, schedule=True)
+        return replace(games, notes=(*games.notes, str(error)))
+
+
+def source_paths(source: Any) -> list[Path]:
+    """The files on which the games of a source may depend, side files included."""
+    named = [split_worksheet(item)[0] for item in expand(source) if isinstance(item, Path)]
+    files = [path for path in named if path != STDIN]
+    return list(dict.fromkeys([*files, *_side_files(files)]))
+
+
+def _read(sheets: Iterable[Opened], options: Options, schedule: bool) -> Games:
     omissions = Omissions()
-    listings, manner, notes = _list_all(_inputs(source), options, omissions, schedule)
+    listings, manner, notes = _list_all(sheets, options, omissions, schedule)
     rows, spellings = _combine(listings, options, omissions.files)
     doubt = next((listing.date_doubt for listing in listings if listing.date_doubt), None)
     del listings
     games = _with_teams(rows, spellings, options, omissions)
     rows = without_false_draws(games.rows, omissions, schedule)
     rows = count_once(rows, omissions, notes, doubt)
-    if not options.skip_bad_rows:
-        omissions.refuse_bad_rows()
+    if not options.skip_bad_rows or rows.is_empty():
+        omissions.refuse_bad_rows(can_skip=not rows.is_empty())
     games = replace(games, rows=rows, notes=tuple(notes))
     if options.pool_outside is not None and len(rows):
         games = pool_outsiders(games, options.pool_outside, omissions)
     if games.rows.is_empty():
         why = " ".join(omissions.notes()) or "Add a row for each game below the header."
-        raise InputError(f"{examples(games.files)}: there are no games to rate. {why}")
+        raise NoResultsError(f"{examples(games.files)}: there are no games to rate. {why}")
     if doubt:
         games = _with_doubtful_dates(games, doubt)
     if omissions.parts:
@@ -61,42 +87,35 @@ def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
     )
 
 
-def source_paths(source: Any) -> list[Path]:
-    """The files on which the games of a source may depend, side files included."""
-    named = [split_worksheet(item)[0] for item in expand(source) if isinstance(item, Path)]
-    files = [path for path in named if path != STDIN]
-    return list(dict.fromkeys([*files, *_side_files(files)]))
-
-
 def _side_files(files: list[Path]) -> list[Path]:
     finders = (companions.teams_file, companions.seasons_file)
     return [side for path in files for find in finders if (side := find(path))]
 
 
-def _inputs(source: Any) -> list[Any]:
-    """A glob may take in the side files of the games that it matches."""
+def _open_all(source: Any, options: Options) -> Iterator[Opened]:
+    """One at a time, so that only one file's raw cells are in memory."""
     inputs = expand(source)
-    if len(inputs) == 1:
-        return inputs
-    sides = set(_side_files([item for item in inputs if isinstance(item, Path)]))
-    return [item for item in inputs if not (isinstance(item, Path) and item in sides)] or inputs
+    if len(inputs) > 1:  # a glob may take in the side files of the games that it matches
+        sides = set(_side_files([item for item in inputs if isinstance(item, Path)]))
+        inputs = [item for item in inputs if not (isinstance(item, Path) and item in sides)]
+    known = known_headings(chosen_columns(options.column))
+    for number, item in enumerate(inputs, 1):
+        name = f"frame {number}" if len(inputs) > 1 else "the frame"
+        yield open_sheet(item, known, name), item if isinstance(item, Path) else None
 
 
 def _list_all(
-    inputs: list[Any], options: Options, omissions: Omissions, schedule: bool
+    sheets: Iterable[Opened], options: Options, omissions: Omissions, schedule: bool
 ) -> tuple[list[Listing], str, list[str]]:
-    """Each input's games, a phrase on how they were read, and notes."""
-    chosen = chosen_columns(options.column) if options.column else {}
+    """Each sheet's games, a phrase on how they were read, and notes."""
+    chosen = chosen_columns(options.column)
     listings = []
     notes: list[str] = []
     manners: dict[str, list[str]] = {}
-    for number, item in enumerate(inputs, 1):
-        name = f"frame {number}" if len(inputs) > 1 else "the frame"
-        sheet = open_sheet(item, known_headings(chosen), name)
-        if not len(sheet.lines) and not sheet.header:
+    for sheet, path in sheets:
+        if not sheet.header:
             raise InputError(f"{sheet.name} is empty. It needs at least one game.")
         columns = find_columns(sheet, chosen, need_results=not schedule)
-        path = item if isinstance(item, Path) else None
         listings.append(list_games(columns, path, omissions, schedule))
         manners.setdefault(describe(columns, listings[-1]), []).append(sheet.name)
         notes += sheet.notes
@@ -141,7 +160,7 @@ def _with_teams(
     rows: pl.DataFrame, spellings: pl.DataFrame, options: Options, omissions: Omissions
 ) -> Games:
     home, away = rows["home"].to_numpy(), rows["away"].to_numpy()
-    uses = _uses(home, away, len(spellings))
+    uses = appearances(home, away, len(spellings))
     used = uses > 0
     spellings = spellings.hstack([pl.Series("count", uses)])
     aliases = None if options.aliases is None else read_aliases(options.aliases)
@@ -157,17 +176,13 @@ def _with_teams(
     return Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
 
 
-def _uses(home: Ints, away: Ints, count: int) -> Ints:
-    return np.bincount(home, minlength=count) + np.bincount(away, minlength=count)
-
-
 def _renumbered(rows: pl.DataFrame, home: Ints, away: Ints) -> pl.DataFrame:
     return pl.DataFrame([pl.Series("home", home), pl.Series("away", away), *rows.get_columns()[2:]])
 
 
 def _without_idle_teams(games: Games) -> Games:
     home, away = games.rows["home"].to_numpy(), games.rows["away"].to_numpy()
-    playing = _uses(home, away, len(games.teams)) > 0
+    playing = appearances(home, away, len(games.teams)) > 0
     if playing.all():
         return games
     numbers = np.cumsum(playing, dtype=np.int32) - 1

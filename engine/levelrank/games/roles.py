@@ -27,6 +27,12 @@ PLAIN_SCORE = re.compile(rf"({'|'.join(SCORE_WORDS)})(1|duplicated0)?")
 BOTH_SCORES = r"^\s*(?:\(\d+\)\s*)?(\d+(?:\.\d+)?)\s*[-–—:]\s*(\d+(?:\.\d+)?)(?:\s*\(.*|\s+\D*)?$"
 # Headings that always mean the first side's site, whatever their cells hold.
 SURE_LOCATIONS = ("winnerlocation", "wloc", "winnerloc")
+ROLES = (*SIDE_ROLES, *SHARED)
+ROLE_KEYS = {key(role): role for role in ROLES} | dict.fromkeys(SURE_LOCATIONS, "location")
+
+
+class NoResultsError(InputError):
+    """There are teams but no results, which will do only for a schedule."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +63,13 @@ class Columns:
 
 def chosen_columns(column: tuple[tuple[str, str], ...]) -> dict[str, str]:
     """Check the roles of --column."""
-    roles = [*SIDE_ROLES, *SHARED]
-    spelled = {key(role): role for role in roles} | dict.fromkeys(SURE_LOCATIONS, "location")
     for role, _ in column:
-        if key(role) not in spelled:
+        if key(role) not in ROLE_KEYS:
             raise InputError(
-                f'--column: there is no role "{role}".{suggestion(role, roles)} '
-                f"The roles are {', '.join(roles)}."
+                f'--column: there is no role "{role}".{suggestion(role, ROLES)} '
+                f"The roles are {', '.join(ROLES)}."
             )
-    return {spelled[key(role)]: name.strip() for role, name in column}
+    return {ROLE_KEYS[key(role)]: name.strip() for role, name in column}
 
 
 def known_headings(chosen: Mapping[str, str]) -> frozenset[str]:
@@ -100,7 +104,7 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     best = max(found, key=lambda columns: columns.has_results)
     scores = [f"{side}_score" for side in best.layout.sides]
     if need_results and (not best.has_results or any(role in best for role in scores)):
-        raise _missing(sheet, [role for role in scores if role not in best])
+        raise NoResultsError(_missing(sheet, [role for role in scores if role not in best]))
     return best
 
 
@@ -205,7 +209,7 @@ def _no_teams(sheet: Sheet, free: dict[int, str], fixed: dict[str, int]) -> Inpu
         present = {layout.role_of.get(heading) for heading in free.values()} | fixed.keys()
         missing = [side for side in layout.sides if not {side, f"{side}_id"} & present]
         if len(missing) == 1:
-            return _missing(sheet, missing)
+            return InputError(_missing(sheet, missing))
     return InputError(
         f"{sheet.name}: no columns of teams were found. {sheet.listing()} The header should name "
         "home and away, winner and loser, team and opponent, or team1 and team2. Rename the "
@@ -213,9 +217,9 @@ def _no_teams(sheet: Sheet, free: dict[int, str], fixed: dict[str, int]) -> Inpu
     )
 
 
-def _missing(sheet: Sheet, roles: list[str]) -> InputError:
+def _missing(sheet: Sheet, roles: list[str]) -> str:
     where = f", line {sheet.header_line}" if sheet.header_line else ""
-    return InputError(
+    return (
         f"{sheet.name}{where}: there is no column for {' or '.join(roles)}. {sheet.listing()} "
         f"Add it, or say which it is with {' '.join(f'--column {role}=NAME' for role in roles)}."
     )

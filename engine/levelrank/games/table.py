@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+import numpy as np
 import polars as pl
 
+from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
 
 SCHEMA = pl.Schema(
@@ -71,6 +73,11 @@ class Games:
                 f"{examples(self.files)}: {purpose} needs a date for every game{where}. "
                 "Add them, or name the column with --column date=NAME."
             )
+
+
+def appearances(home: Ints, away: Ints, teams: int) -> Ints:
+    """How many games each team has."""
+    return np.bincount(home, minlength=teams) + np.bincount(away, minlength=teams)
 
 
 def places(files: Sequence[str], rows: pl.DataFrame) -> str:
