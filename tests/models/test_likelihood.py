@@ -116,8 +116,9 @@ def test_sandwich_equals_its_dense_twin(solver):
     hessian = rows.T * bend(z) @ rows + scaled.T * (big * bend(beta * z)) @ scaled
     inverse = np.linalg.pinv(hessian + prior - across - across.T, rtol=1e-10)
     leverage = (bend(z) + big * beta**2 * bend(beta * z)) * ((rows @ inverse) * rows).sum(axis=1)
-    scores /= (1 - leverage)[:, None]
-    covariance = inverse @ (scores.T @ scores + prior) @ inverse
+    scores /= np.maximum(1 - leverage, 0.25)[:, None]
+    prior_scores = rows.T * (half_tie * (slope(z) ** 2 + slope(-z) ** 2)) @ rows
+    covariance = inverse @ (scores.T @ scores + prior_scores) @ inverse
     shift = datum(table, len(at))
     assert_allclose(table["se"], np.sqrt(np.diag(shift @ covariance @ shift.T)), rtol=1e-7)
     assert_allclose(
@@ -127,8 +128,9 @@ def test_sandwich_equals_its_dense_twin(solver):
 
 @pytest.mark.parametrize("paper", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
-def test_no_general_optimiser_finds_a_better_dual_proportion(kind, paper):
-    random = np.random.default_rng(4)
+@pytest.mark.parametrize("seed", range(2, 7))
+def test_no_general_optimiser_finds_a_better_dual_proportion(seed, kind, paper):
+    random = np.random.default_rng(seed)
     home, away = shape(kind, random, 20)
     strength = random.normal(0, 10, 20)
     games = league(home, away, np.rint(random.normal(strength[home] - strength[away] + 3, 10)))

@@ -91,7 +91,7 @@ def _with_text(table: pl.DataFrame, change: Callable[[pl.Expr], pl.Expr]) -> pl.
 WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], object]] = {
     "csv": write_csv,
     "parquet": pl.DataFrame.write_parquet,
-    "json": pl.DataFrame.write_json,
+    "json": lambda table, stream: stream.write(table.write_json().encode()),
     "xlsx": _write_xlsx,
     "md": _write_markdown,
 }

@@ -88,7 +88,7 @@ def best_games(
         chosen = _search(schedule, options, wanted, uses)
         picked = options.take(np.array(chosen))
         trace = _Trace(schedule, picked)
-        order = []
+        order: list[int] = []
         for _ in chosen:
             gains = trace.gains()
             gains[order] = -np.inf

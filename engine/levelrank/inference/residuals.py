@@ -100,7 +100,7 @@ def _snoop(estimate: MarginEstimate) -> Bools:
     cofactors = adjustment.residual_cofactors()
     testable = cofactors > 0
     cofactors = np.where(testable, cofactors, np.inf)
-    residuals = league.margin - design @ estimate.uncapped
+    residuals: Floats = league.margin - design @ estimate.uncapped
     least_variance = _least_variance(league)
     relevant_dof, dof = adjustment.relevant_dof, adjustment.effective_dof
     for _ in range(MOST_ROUNDS):

@@ -91,7 +91,8 @@ class Design:
     def node_sums(self, values: Floats | None = None) -> Floats:
         """For each node, the sum of `values` over its rows, or their number."""
         size = self.size
-        return np.bincount(self.first, values, size) + np.bincount(self.second, values, size)
+        sums = np.bincount(self.first, values, size) + np.bincount(self.second, values, size)
+        return np.asarray(sums)
 
     def normal(self, weights: Floats) -> Bordered:
         """AᵀPA, with `weights` on the diagonal of P."""

@@ -30,6 +30,7 @@ class IterativeSolver:
 
     def solve(self, normal: Bordered, rhs: Floats, tolerance: float) -> Floats:
         """A solution on any datum, with its error cut to about `tolerance` of its size."""
+        precondition: Callable[[Floats], Floats]
         if self._system:
             precondition, limit = self._system.solve, OLD_FACTOR_ITERATIONS
         else:

@@ -37,12 +37,15 @@ def maximize(
     newton_step: Callable[[Floats, Point, float], Floats],
     start: Floats,
     project: Callable[[Floats], Floats] = np.asarray,
+    has_maximum: bool = False,
 ) -> Optimum[Point]:
     """Climb from `start` until the step and the gain that it promises both vanish.
 
     `newton_step(parameters, point, damping)` solves curvature·step = gradient. Damping runs from 1
     towards 0 as steps succeed; the step may use it to stiffen flat directions and to solve
-    loosely. `project` gives the nearest parameters that are within bounds.
+    loosely. `project` gives the nearest parameters that are within bounds. If a maximum is known
+    to exist, a step that gains nothing ends the climb however long it is; if not, such steps mean
+    that the maximum is at infinity.
     """
     parameters = project(start)
     point = evaluate(parameters)
@@ -61,7 +64,9 @@ def maximize(
             return Optimum(parameters, point, iteration, converged=False)
         parameters, point = trial, reached
         length = float(np.abs(moved).max(initial=0)) * 2**halvings
-        if length < STEP_TOLERANCE and promised < 1e-10 * (1 + abs(point.value)):
+        gain = promised * 2**halvings / (1 + abs(point.value))
+        is_flat = has_maximum and damping < 1e-4 and abs(gain) < 1e-13
+        if is_flat or (length < STEP_TOLERANCE and gain < 1e-10):
             return Optimum(parameters, point, iteration, converged=True)
         damping = min(damping * 10, 1.0) if halvings else min(damping / 4, length)
     return Optimum(parameters, point, MOST_ITERATIONS, converged=False)

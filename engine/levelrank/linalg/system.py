@@ -89,7 +89,7 @@ class System:
         size = len(self.grounded)
         solution = self.coupling.dot(self.schur_inverse @ (self.coupling.T @ columns))
         solution[:size] += self.solve_core(columns[:size])
-        return solution.reshape(rhs.shape)
+        return np.reshape(solution, rhs.shape)
 
     def selected(self, meat: Symmetric | None = None) -> Symmetric:
         """Q₀ on the pattern, or Q₀·meat·Q₀."""
@@ -102,7 +102,8 @@ class System:
         size = len(self.grounded)
         core = self.factor.sample(random.standard_normal((size, draws))) * ~self.grounded[:, None]
         root = np.linalg.cholesky(self.schur_inverse)
-        return core + self.coupling[:size] @ root @ random.standard_normal((len(root), draws))
+        shared = self.coupling[:size] @ root @ random.standard_normal((len(root), draws))
+        return np.asarray(core + shared)
 
     def release(self) -> None:
         """Free the factor. It is made again if needed."""

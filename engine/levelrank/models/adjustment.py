@@ -68,7 +68,7 @@ class Adjustment:
             return self.dof
         if not self.with_precision:
             return np.nan
-        return float(self.league.decay @ self.redundancy) * self.dof / self.redundancy.sum()
+        return self.dof * float(self.league.decay @ self.redundancy / self.redundancy.sum())
 
     @cached_property
     def effective_dof(self) -> float:

@@ -17,7 +17,7 @@ from levelrank.options import Options
 
 PAPER_LIMIT = 6.0
 BETA_LIMITS = 0.1, 10.0
-LEAST_REDUNDANCY = 0.01
+LEAST_REDUNDANCY = 0.25  # or a lone game between two divisions would swamp every error
 
 
 def laplace(edge: Floats) -> Floats:
@@ -144,11 +144,13 @@ def _meat(
     """J of the sandwich H⁻¹JH⁻¹, which ℓ needs because a big win counts three times.
 
     A fit follows each game a little, so the game's score is divided by 1 − its leverage. The
-    prior's curvature counts too, or an unbeaten team would seem the surest of all.
+    prior's half wins and half losses count as results too: an unbeaten team's real games all have
+    scores near zero, and it would seem the surest of all.
     """
     design = model.design
     inflation = 1 / np.maximum(estimate.redundancy(), LEAST_REDUNDANCY) ** 2
-    prior = laplace_terms(design @ estimate.parameters, model.half_tie, model.half_tie).curvature
+    edge = np.abs(design @ estimate.parameters)
+    prior = model.half_tie * (1 + (laplace(-edge) / laplace(edge)) ** 2)
     meat = design.normal(inflation * slope**2 + prior * model.league.decay)
     if beta_slope is None:
         return meat
@@ -165,7 +167,7 @@ def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Flo
         notes.append(
             f"{who} underdogs won big to settle β, which is at its bound of {parameters[-1]:g}."
         )
-    if (at_limit := climber.at_limit(parameters)).any():
+    if (at_limit := np.abs(parameters[: model.league.size]) > climber.reach - 1e-6).any():
         teams = model.league.teams.filter(at_limit)
         notes.append(
             f"Held at the paper's limit of {PAPER_LIMIT:g} from the mean: "

@@ -36,7 +36,7 @@ class Estimate(ABC):
 
     @property
     def has_home(self) -> bool:
-        return self.design.extra.shape[1] > 0
+        return self.design.extra.size > 0
 
     @property
     def home_advantage(self) -> float | None:

@@ -168,11 +168,12 @@ def _canonical_order(rows: pl.DataFrame, size: int, home: Ints, away: Ints, deca
 
 
 def _numbered_by_size(labels: Ints) -> Ints:
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return np.asarray(np.argsort(-np.bincount(labels), kind="stable").argsort()[labels])
 
 
 def _self_weighted_median(values: Floats, group: Ints) -> Floats:
     """For each group, the median of `values` when each counts by its own size."""
     order = np.lexsort((values, group))
     shares = (values / np.bincount(group, values)[group])[order].cumsum()
-    return values[order][shares.searchsorted(np.arange(group.max() + 1) + 0.5 - 1e-9)]
+    middle: Ints = shares.searchsorted(np.arange(group.max() + 1) + 0.5 - 1e-9)
+    return values[order[middle]]

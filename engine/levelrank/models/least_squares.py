@@ -70,18 +70,15 @@ class MarginEstimate(Estimate):
         return float(weighted @ self.league.margin / (weighted @ fitted)) if fitted.any() else 1.0
 
     def _interval(self, spread: Floats, confidence: float, rows: Design | None) -> Interval:
-        """The uncapped fit's interval, slid just far enough to hold the capped value too."""
+        """The uncapped fit's interval or, if that would miss the capped value, a one-sided one."""
         centre = values_of(self.uncapped, self.league, rows)
         reach = special.stdtrit(self.dof, (1 + confidence) / 2) * spread
-        low, high = centre - reach, centre + reach
-        if self.uncapped is not self.parameters:
-            capped = values_of(self.parameters, self.league, rows)
-            outside = np.flatnonzero((capped < low) | (capped > high))
-            pull = (centre - capped)[outside]
-            missed = special.stdtr(self.dof, -ratio(np.abs(pull), spread[outside]))
-            far = np.sign(pull) * special.stdtrit(self.dof, confidence + missed) * spread[outside]
-            low[outside], high[outside] = np.sort([capped[outside], centre[outside] + far], axis=0)
-        return low, high
+        if self.uncapped is self.parameters:
+            return centre - reach, centre + reach
+        capped = values_of(self.parameters, self.league, rows)
+        one_sided = special.stdtrit(self.dof, confidence) * spread
+        reach = np.where(np.abs(centre - capped) > reach, one_sided, reach)
+        return np.minimum(centre - reach, capped), np.maximum(centre + reach, capped)
 
 
 def ratio(value: Floats, spread: Floats) -> Floats:

@@ -128,13 +128,16 @@ class Likelihood:
 class Climber:
     """Newton steps on a league's network, for parameters with no bounds."""
 
+    has_maximum = False  # whether bounds make sure of one
+
     def __init__(self, league: League, design: Design) -> None:
         self.league = league
         self.design = design
+        self._team_weight = league.team_sums(league.weight)
         self._solver = IterativeSolver(league.network)
 
     def climb(self, objective: Callable[[Floats], Point], start: Floats) -> Optimum[Point]:
-        optimum = maximize(objective, self._step, start, self.project)
+        optimum = maximize(objective, self._step, start, self.project, self.has_maximum)
         if not optimum.converged:
             raise FitError(
                 f"The fit did not converge in {optimum.iterations} steps: some rating, or the home "
@@ -152,7 +155,11 @@ class Climber:
         return self._solver.solve(normal, np.concatenate([nodes, gradient[size:]]), slack)
 
     def _step(self, parameters: Floats, point: Point, damping: float) -> Floats:
-        least = max(STIFFNESS * damping**2, 1e-10) * self.league.weight
+        league = self.league
+        # Far out, a team has slope but next to no curvature. Lend it enough for a modest step.
+        needed = np.abs(point.gradient[: league.size]) / (LONGEST_STEP * self._team_weight)
+        needed = np.maximum(needed * (not self.has_maximum), max(STIFFNESS * damping**2, 1e-10))
+        least = np.maximum(needed[league.home], needed[league.away]) * league.weight
         slack = min(max(damping, 1e-3), 0.1)
         step = self.solve(parameters, point.curvature(least), point.gradient, slack)
         return step * LONGEST_STEP / max(np.abs(self.design @ step).max(), LONGEST_STEP)
