@@ -22,6 +22,18 @@ lint: .venv/.dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# `make bench GAMES=FILE` races the peers on that file, and leaves the manual alone.
+bench: .venv/.dev-installed .venv-bench/.installed
+	mkdir -p out
+	$(BIN)/pytest --benchmark-json out/bench.json --benchmark-quiet \
+		$(if $(GAMES),bench/test_peers.py --games="$(GAMES)",bench)
+	$(BIN)/python -m bench.report out/bench.json $(if $(GAMES),,docs/performance.md)
+
+# One at a time, so that a peer which does not build shows as failed and stops no other.
+.venv-bench/.installed: bench/requirements.txt | .venv-bench/.made
+	grep -v '^#' $< | xargs -n 1 .venv-bench/bin/python $(PIP_INSTALL) || true
+	@touch $@
+
 .venv/.installed: pyproject.toml | .venv/.made
 	$(BIN)/python $(PIP_INSTALL) --editable .
 	@$(BIN)/python -c "from levelrank.linalg.choice import GET_CHOLMOD, has_cholmod; \
@@ -32,7 +44,7 @@ lint: .venv/.dev-installed
 	$(BIN)/python $(PIP_INSTALL) --editable '.[dev,cluster]'
 	@touch $@
 
-%/.made:
+.venv/.made .venv-bench/.made: %/.made:
 ifneq ($(CONDA),)
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/$*" --file environment.yml
 else

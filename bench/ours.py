@@ -1,0 +1,59 @@
+"""levelrank's entries; see worker.py. Imports are local so that `command` stays a small process."""
+
+import subprocess
+import sys
+
+
+def rate(games, **options):
+    import polars as pl
+
+    import levelrank
+
+    frame = pl.read_parquet(games)
+
+    def run():
+        summary = levelrank.rate(frame, **options).summary["fits"][-1]
+        return {"log_likelihood": summary.get("log_likelihood", 0), "teams": summary["teams"]}
+
+    return run
+
+
+def command(arguments, status=0):
+    def run():
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return {"said": done.stderr}
+
+    return run
+
+
+def _normal_matrix(games):
+    import polars as pl
+
+    from levelrank.games.read import read_games
+    from levelrank.linalg.system import System
+    from levelrank.models.league import League
+    from levelrank.options import Options
+
+    league = League(read_games(pl.read_parquet(games), Options()), Options())
+    system = System(league.network, league.design(with_home=False).normal(league.weight))
+    return league.network.pattern, system._ground(system.normal.core, 1.0)
+
+
+def order_factor_invert(games):
+    from levelrank.linalg.cholmod import SparseAnalysis
+
+    pattern, matrix = _normal_matrix(games)
+    return lambda: {"diagonal": SparseAnalysis(pattern).factor(matrix).inverse().diagonal}
+
+
+def cholmod_order_factor(games):
+    """CHOLMOD alone, with the best of its orders for this network and no competing threads."""
+    from scipy import sparse
+    from sksparse.cholmod import cho_factor
+    from threadpoolctl import threadpool_limits
+
+    pattern, matrix = _normal_matrix(games)
+    lower = sparse.csc_array(pattern.upper(matrix.off).T + sparse.diags_array(matrix.diagonal))
+    threadpool_limits(1, "openmp")
+    return lambda: {"size": cho_factor(lower, lower=True, order="metis").N}

@@ -1,0 +1,78 @@
+"""One contender in a process of its own, so that it has its own memory, threads and packages.
+
+A contender is a function that takes its arguments, prepares what is not to be timed, and returns
+the function to time. That returns its answer as a dictionary of numbers or arrays.
+"""
+
+import json
+import os
+import resource
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+class ContenderError(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self, python, contender, arguments, timeout):
+        self.timeout = timeout
+        self.errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        command = [python, "-m", "bench.worker", contender, json.dumps(arguments, default=str)]
+        # Started by a shell, it does not inherit this process's record of peak memory.
+        self.process = subprocess.Popen(
+            ["sh", "-c", '"$@"; exit', "sh", *map(str, command)],
+            cwd=ROOT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.errors,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def ask(self, request):
+        self.process.stdin.write(f"{request}\n".encode())
+        if not select.select([self.process.stdout], [], [], self.timeout)[0]:
+            raise ContenderError(f"timed out at {self.timeout:g} s")
+        if reply := self.process.stdout.readline():
+            return json.loads(reply)
+        self.errors.seek(0)
+        raise ContenderError("failed: " + ["killed", *self.errors.read().splitlines()][-1][:80])
+
+    def close(self):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self.errors.close()
+
+
+def serve(contender, arguments):
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # some peers print
+    module, name = contender.rsplit(".", 1)
+    run = getattr(import_module(f"bench.{module}"), name)(**arguments)
+    answer = reply = None
+    for line in sys.stdin:
+        request, _, path = line.strip().partition(" ")
+        if request == "run":
+            answer = None
+            answer = run()
+        elif request == "save":
+            usage = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+            reply = max(each.ru_maxrss for each in usage) * (
+                1 if sys.platform == "darwin" else 1024
+            )
+            import_module("numpy").savez(path, **(answer or {}))
+        print(json.dumps(reply), file=replies)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], json.loads(sys.argv[2]))
