@@ -126,7 +126,7 @@ def sections(results, plot):
         yield "## Breadth\n\nEach call from a frame, its fit included; the better of two runs."
         yield breadth(rows)
     if rows := special["Prior"]:
-        yield "## Strength of the prior\n\nLog loss on held-out games (five folds) by `--prior-ties`."
+        yield "## Strength of the prior\n\nHeld-out log loss (five folds) by `--prior-ties`."
         yield prior(rows)
     if findings := [row["extra_info"].get("finding") for row in special["Findings"]]:
         yield "## Other findings\n\n" + "\n".join(f"- {text}" for text in findings if text)

@@ -48,13 +48,13 @@ def test_strength_of_the_prior(benchmark, data, model, name):
     file, options = HELD_OUT[name]
     games = plain(data / file, **options)
     big_win = 10**6 if name == "tennis" else None  # its scores here only say who won
+    benchmark.group = "Prior"
     losses = benchmark.pedantic(
         lambda: [
             held_out_log_loss(games, model=model, prior_ties=ties, big_win=big_win)
             for ties in PRIORS
         ]
     )
-    benchmark.group = "Prior"
     benchmark.extra_info |= {
         "model": model,
         "league": name,
@@ -72,7 +72,7 @@ def test_guptas_algorithm_never_finds_more(race, benchmark, data, tmp_path):
     lead = theirs - [each["log_likelihood"] for each in fit.summary["fits"]]
     benchmark.extra_info["finding"] = (
         f"On {len(lead)} men's seasons, the log-likelihood of Gupta's algorithm is at most "
-        f"{lead.max():.3f} above that of `--paper`, and more than 1 below it in {(lead < -1).sum()}."
+        f"{lead.max():.3f} above that of `--paper`. In {(lead < -1).sum()} it is more than 1 below."
     )
     assert lead.max() < 0.1
 
@@ -86,9 +86,9 @@ def test_planned_games_beat_random_ones(benchmark, inputs):
         more = pl.DataFrame({"home": teams[one], "away": teams[other]})
         return levelrank.plan(pl.concat([games, more]))["variance"].mean()
 
+    benchmark.group = "Findings"
     planned = benchmark.pedantic(levelrank.plan, [games, 50])["mean_variance"][-1]
     before, by_chance = variance_with(0), np.mean([variance_with(50) for _ in range(20)])
-    benchmark.group = "Findings"
     benchmark.extra_info["finding"] = (
         f"On the 2,020-team file, the 50 games of `plan --add 50` lower the mean variance by "
         f"{1 - planned / before:.1%}; 50 random games lower it by {1 - by_chance / before:.1%}."
