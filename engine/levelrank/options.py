@@ -210,6 +210,12 @@ class Options(OptionSet):
         "Most worker processes to use (all cores).",
     )
 
+    def idle(self) -> list[str]:
+        """The options that were given, but mean nothing to the chosen model."""
+        users = {"cap": MODELS[:2], "prior_ties": MODELS[2:], "big_win": ["dual-proportion"]}
+        given = [name for name in users if getattr(self, name) is not None]
+        return [flag(name) for name in given if self.model not in users[name]]
+
     def __post_init__(self) -> None:
         for one, other in [("no_se", "rank_range"), ("all_together", "season_starts")]:
             if getattr(self, one) and getattr(self, other):

@@ -56,3 +56,10 @@ def test_teams_are_fitted_together_and_ranked_within_a_column(stevens):
 def test_a_mistyped_option_gets_a_suggestion(stevens):
     with pytest.raises(levelrank.InputError, match='Did you mean "half_life"'):
         levelrank.rate(stevens, halflife=30)
+
+
+def test_an_option_that_the_model_ignores_is_noted(stevens):
+    notes = levelrank.rate(stevens, model="bradley-terry", cap=3, prior_ties=1).notes
+    assert [note for note in notes if "no effect" in note] == [
+        "--cap has no effect on bradley-terry."
+    ]

@@ -14,7 +14,7 @@ from tests.networks import KINDS, league, names, random_pairs, shape
 
 def pattern_of(first, second):
     size = max(first.max(), second.max()) + 1
-    return Design(size, first, second, np.empty((len(first), 0))).pattern
+    return Design.plain(size, first, second).pattern
 
 
 def dense(pattern, matrix):

@@ -127,3 +127,20 @@ def test_decay_counts_from_the_last_game_and_never_shrinks_s0():
     later = levelrank.rate(games, half_life=30, until="2025-06-30", min_games=0).table
     now = levelrank.rate(games, half_life=30, min_games=0).table
     assert_frame_equal(later.select("team", "rating", "se"), now.select("team", "rating", "se"))
+
+
+def test_one_ancient_game_between_two_active_leagues_loses_no_precision(solver):
+    random = np.random.default_rng(6)
+    home, away = random_pairs(random, 20, 400)
+    offset = 20 * (np.arange(400) % 2)
+    margins, days = random.integers(-20, 21, size=401), random.integers(5000, 5060, size=400)
+
+    def table(day_of_link):
+        played = dates([*days, day_of_link])
+        games = league([*home + offset, 0], [*away + offset, 20], margins, date=played)
+        return levelrank.rate(games, half_life=30, solver=solver).table.select(
+            "team", "rating", "se"
+        )
+
+    # Nothing checks a lone link, so its weight cannot matter.
+    assert_frame_equal(table(0), table(5030), rel_tol=1e-3)

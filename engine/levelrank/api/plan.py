@@ -10,7 +10,8 @@ from levelrank.api.ratings import read_with_notes
 from levelrank.errors import InputError, TooLargeError, counted
 from levelrank.games.seasons import split_seasons
 from levelrank.games.side_tables import read_fixtures
-from levelrank.inference.planning import SHORTLIST, Schedule, best_games, pairings, precision_table
+from levelrank.inference.planning import SHORTLIST, Schedule, best_games, precision_table
+from levelrank.linalg.design import Design
 from levelrank.models.league import League
 from levelrank.options import WHOLE, Options, checked
 
@@ -44,7 +45,9 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
     offered = None
     if candidates is not None:
         rows = read_fixtures(candidates, read, settings)
-        offered = pairings(league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES))
+        offered = Design.plain(
+            league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES)
+        )
     elif league.size > SHORTLIST:
         tell([f"Tried all pairs of the {SHORTLIST:,} least precise teams; or give --candidates."])
     table = best_games(league, schedule, count, offered)

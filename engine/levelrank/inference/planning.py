@@ -41,15 +41,11 @@ class Schedule:
         old = self.design
         first, second = np.append(old.first, games.first), np.append(old.second, games.second)
         weight = np.append(self.weight, np.ones(len(games.first)))
-        return Schedule(pairings(old.size, first, second), weight, self.network.solver)
+        return Schedule(Design.plain(old.size, first, second), weight, self.network.solver)
 
     def times(self, vector: Floats) -> Floats:
         """Q·vector, for a vector that sums to zero in each group."""
         return self.network.centred(self.system.solve(vector), 1 / self.group_size)
-
-
-def pairings(size: int, first: Ints, second: Ints) -> Design:
-    return Design(size, first, second, np.empty((len(first), 0)))
 
 
 def precision_table(league: League, schedule: Schedule) -> pl.DataFrame:
@@ -184,14 +180,14 @@ def _shortlisted_pairs(schedule: Schedule) -> Design:
     teams = np.sort(np.argsort(-schedule.variance, kind="stable")[:SHORTLIST])
     first, second = (teams[side] for side in np.triu_indices(len(teams), 1))
     together = schedule.group[first] == schedule.group[second]
-    return pairings(schedule.design.size, first[together], second[together])
+    return Design.plain(schedule.design.size, first[together], second[together])
 
 
 def _between_centres(schedule: Schedule) -> Design:
     """The best-known team of the largest group against that of each other group."""
     centres = np.flatnonzero(schedule.network.heaviest(1 / schedule.variance.round(10)))
     centres = centres[np.argsort(-schedule.group_size[centres], kind="stable")]
-    return pairings(schedule.design.size, np.full(len(centres) - 1, centres[0]), centres[1:])
+    return Design.plain(schedule.design.size, np.full(len(centres) - 1, centres[0]), centres[1:])
 
 
 def _joining_games(schedule: Schedule, candidates: Design | None) -> Ints:

@@ -117,7 +117,7 @@ class Covariance:
         network = self.system.network
         old = network.pattern
         first, second = np.concatenate([old.low, pairs.low]), np.concatenate([old.high, pairs.high])
-        joint = Design(old.size, first, second, np.empty((len(first), 0)))
+        joint = Design.plain(old.size, first, second)
 
         def widen(matrix: Bordered) -> Bordered:
             off = np.zeros(len(first))

@@ -62,6 +62,11 @@ class Design:
     extra: Floats  # (rows, extras)
     sign: float = -1.0
 
+    @classmethod
+    def plain(cls, size: int, first: Ints, second: Ints) -> "Design":
+        """Rows x[first] − x[second], with no dense columns."""
+        return cls(size, first, second, np.empty((len(first), 0)))
+
     @cached_property
     def matrix(self) -> sparse.csr_array:
         """The columns of the nodes."""

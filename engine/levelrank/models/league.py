@@ -14,7 +14,10 @@ from levelrank.linalg.system import Network
 from levelrank.options import Options
 
 ENOUGH_GAMES = 5
-OLDEST_AGE = 33  # in half-lives; a lighter game would be lost to rounding, and cut the network
+# Ages in half-lives, past which a game stops fading. If it is all that links some teams to the
+# rest, rounding would otherwise swamp the link.
+OLDEST_LINK = 20
+OLDEST_GAME = 60
 
 
 class League:
@@ -35,7 +38,7 @@ class League:
         number = plays.cumsum() - 1
         home, away = number[home], number[away]
 
-        decay = _decay(rows, options)
+        decay = _decay(rows, Design.plain(self.size, home, away), options)
         self.order = _canonical_order(rows, self.size, home, away, decay)
         self.home, self.away = home[self.order], away[self.order]
         self.decay: Floats = decay[self.order]
@@ -44,7 +47,7 @@ class League:
         self.result = self.column("result")
         self.at_home = self.column("at_home")
 
-        self._plain = Design(self.size, self.home, self.away, np.empty((len(home), 0)))
+        self._plain = Design.plain(self.size, self.home, self.away)
         self.group = _numbered_by_size(self._plain.components())
         self.groups = int(self.group.max()) + 1
         self.network = Network(self._plain.pattern, self.group, options.solver)
@@ -147,15 +150,20 @@ class League:
         return weights, value, anchored
 
 
-def _decay(rows: pl.DataFrame, options: Options) -> Floats:
+def _decay(rows: pl.DataFrame, network: Design, options: Options) -> Floats:
     if options.half_life is None:
         return np.ones(len(rows))
     days = rows["date"].to_numpy()
     today = days.max() if options.until is None else np.datetime64(options.until)
     age = (today - days).astype(np.float64) / options.half_life
-    # The limit counts from the last game, or a distant --until would flatten every weight.
+    # Limits count from the last game, or a distant --until would flatten every weight.
     newest = age.min()
-    return np.asarray(0.5 ** (np.minimum(age - newest, OLDEST_AGE) + min(newest, OLDEST_AGE)))
+    age -= newest
+    if age.max() > OLDEST_LINK:
+        part = network.take(age <= OLDEST_LINK).components()
+        is_link = part[network.first] != part[network.second]
+        age = np.minimum(age, np.where(is_link, OLDEST_LINK, OLDEST_GAME))
+    return np.asarray(0.5 ** (age + min(newest, OLDEST_LINK)))
 
 
 def _canonical_order(rows: pl.DataFrame, size: int, home: Ints, away: Ints, decay: Floats) -> Ints:
