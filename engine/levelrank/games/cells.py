@@ -10,6 +10,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 
 LARGEST_NUMBER = 1e15  # squares and sums of these stay finite
+MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 BLANKS = frozenset(
     ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
 ) | {"\\n", "tbd", "tba"}
@@ -33,12 +34,37 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct values as text, with an empty cell as "", and each cell's position there."""
-    text = as_text(column)
-    if text.has_nulls():
-        text = text.fill_null("")
-    categories = pl.Categories.random()
-    coded = text.cast(pl.Categorical(categories))
-    return categories.to_series(), coded.to_physical().to_numpy().view(np.int32)
+    if not column.dtype.is_integer():
+        column = as_text(column)
+    if column.has_nulls():
+        column = as_text(column).fill_null("")
+    # Grouping 64-bit hashes is over twice as quick as a cast to Categorical. Among a million
+    # names, the chance that two share a hash is one in thirty million.
+    rows, codes = _group(column.hash().to_numpy())
+    return as_text(column.gather(rows)), codes
+
+
+def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
+    """A row for each distinct hash, and each row's position among those.
+
+    This fills a hash table in bulk. Each slot keeps one of the hashes that land on it, and the
+    few that lose go round again.
+    """
+    bits = max(len(hashes).bit_length() - 1, 16)
+    slots = hashes * np.uint64(pow(MIXER, attempt + 1, 2**64))
+    slots >>= np.uint64(64 - bits)
+    table = np.zeros(1 << bits, dtype=np.int32)
+    table[slots.view(np.int64)] = np.arange(1, len(hashes) + 1, dtype=np.int32)
+    filled = np.flatnonzero(table > 0)
+    rows = table[filled] - 1
+    table[filled] = np.arange(len(filled))
+    codes = table.take(slots.view(np.int64))
+    kept = hashes[rows].take(codes, out=slots, mode="clip")
+    if len(lost := np.flatnonzero(kept != hashes)):
+        more_rows, more_codes = _group(hashes[lost], attempt + 1)
+        codes[lost] = more_codes + len(rows)
+        rows = np.concatenate([rows, lost[more_rows]])
+    return rows, codes
 
 
 def plain(text: str) -> str:
@@ -54,8 +80,8 @@ def translate(column: pl.Series, meaning: Callable[[str], float]) -> Floats:
 
 def numbers(column: pl.Series) -> tuple[Floats, Bools]:
     """Each cell's number, or NaN, and whether it holds something other than a number or a blank."""
-    if column.dtype.is_numeric() and not column.dtype.is_decimal():
-        values = column.to_numpy().astype(float, copy=False)
+    if column.dtype.is_numeric():
+        values = column.cast(pl.Float64).to_numpy()
     else:
         column = as_text(column)
         parsed = column.cast(pl.Float64, strict=False)
@@ -87,8 +113,10 @@ def _number(text: str, has_decimal_commas: bool) -> float:
 
 def flags(column: pl.Series, blank: bool = False) -> tuple[Bools, Bools]:
     """Each cell's yes or no, and whether it is neither."""
-    if column.dtype == pl.Boolean or column.dtype.is_numeric():
-        values = numbers(column.cast(pl.Int8) if column.dtype == pl.Boolean else column)[0]
+    if column.dtype == pl.Boolean:
+        return column.fill_null(blank).to_numpy(), np.zeros(len(column), dtype=bool)
+    if column.dtype.is_integer() or column.dtype.is_float():
+        values = column.to_numpy()
     else:
         # Among blanks alone, "N" marks a neutral site; beside "Y" it means no.
         words = {plain(value) for value in distinct(column)[0].to_list()}

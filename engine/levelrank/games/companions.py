@@ -59,6 +59,5 @@ def read_day_zero(path: Path, seasons: Floats) -> Floats:
     dates = read_dates(table.raw("day_zero"))
     table.refuse(dates.unreadable, "day_zero", ", not a date.")
     days = dates.days if dates.rival is None else dates.rival  # Kaggle puts the month first
-    starts = dict(zip(table.numbers("season").tolist(), days.tolist(), strict=True))
-    distinct, codes = np.unique(seasons, return_inverse=True)
-    return np.array([starts.get(season, np.nan) for season in distinct.tolist()])[codes]
+    starts = dict(zip(table.numbers("season").tolist(), days.to_physical(), strict=True))
+    return np.array([starts.get(season) for season in seasons.tolist()], dtype=float)

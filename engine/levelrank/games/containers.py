@@ -8,10 +8,11 @@ from typing import Any
 import polars as pl
 
 from levelrank.errors import InputError
-from levelrank.games.delimited import read_delimited, sniff
+from levelrank.games.delimited import SAMPLE_BYTES, read_delimited, read_in_place, sniff
 from levelrank.games.json_records import read_json
+from levelrank.games.layouts import NUMERIC_HEADINGS
 from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
-from levelrank.games.sources import name_of, read_bytes, split_worksheet
+from levelrank.games.sources import name_of, read_bytes, refuse_expansion, split_worksheet
 from levelrank.games.text_formats import read_text_format
 from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
 
@@ -40,8 +41,11 @@ def open_sheet(source: Any, known: Container[str], name: str, bare: int = 0) -> 
 
 def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet:
     path, worksheet = split_worksheet(path)
-    if _is_parquet(path):  # not loaded as bytes, which would double the memory
+    top = _top_of_large_file(path)
+    if top.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(path.resolve(), glob=False), name)
+    if top and not bare and (sheet := _open_large_csv(name, path, top, known)):
+        return sheet
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(data), name)
@@ -56,14 +60,28 @@ def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet
     return read_delimited(name, text, dialect, bare)
 
 
-def _is_parquet(path: Path) -> bool:
+def _top_of_large_file(path: Path) -> bytes:
+    """A large file is best read where it lies: a copy in memory costs more than the parsing."""
     try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(4) == b"PAR1"
+        if path.is_file() and path.stat().st_size > SAMPLE_BYTES:
+            with path.open("rb") as file:
+                return file.read(SAMPLE_BYTES)
     except OSError:
-        return False  # read_bytes says what is wrong
+        pass  # read_bytes says what is wrong
+    return b""
+
+
+def _open_large_csv(name: str, path: Path, top: bytes, known: Container[str]) -> Sheet | None:
+    """None unless the file is regular CSV in UTF-8, as Polars reads it."""
+    top = top.rpartition(b"\n")[0].removesuffix(b"\r").replace(b"\r\n", b"\n")
+    top = top.decode("utf-8-sig", errors="replace").encode()
+    if not top or b"\0" in top or b"\r" in top or JSON_START.match(top):
+        return None
+    refuse_expansion(name, size := path.stat().st_size, size)
+    dialect = sniff(name, top, known)
+    if dialect.hits < 2 or "\ufffd" in "".join(dialect.header):
+        return None
+    return read_in_place(name, path, top, dialect, NUMERIC_HEADINGS)
 
 
 def _plain_text(name: str, data: bytes) -> bytes:

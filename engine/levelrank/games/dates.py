@@ -12,6 +12,7 @@ from levelrank.games.cells import BLANKS, distinct, plain
 
 EPOCH = date(1970, 1, 1).toordinal()
 SPREADSHEET_EPOCH = date(1899, 12, 30).toordinal()
+USUAL_DAYS = (date(1000, 1, 1).toordinal() - EPOCH, date(2999, 12, 31).toordinal() - EPOCH)
 MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -26,18 +27,17 @@ TIME_OF_DAY = r"[\sT,]+(at )?\d\d?:\d\d(:\d\d(\.\d+)?)?\s*([aApP]\.?[mM]?\.?)?\s
 
 @dataclass(frozen=True)
 class Dates:
-    """Days from 1970, NaN where there is none. `rival` is the other reading, if both are valid."""
+    """Null where there is no date. `rival` is the other reading, if both are valid."""
 
-    days: Floats
+    days: pl.Series
     unreadable: Bools
-    rival: Floats | None = None
+    rival: pl.Series | None = None
 
 
 def read_dates(column: pl.Series, first: str | None = None) -> Dates:
     """`first` is "day" or "month" where the order is known."""
-    if column.dtype in (pl.Date, pl.Datetime):
-        days = column if column.dtype == pl.Date else column.dt.date()
-        return Dates(days.to_physical().to_numpy(), np.zeros(len(column), dtype=bool))
+    if (days := _plain_dates(column)) is not None:
+        return Dates(days, np.zeros(len(column), dtype=bool))
     values, codes = distinct(column)
     iso = values.str.extract(ISO_DATE).str.to_date("%Y-%m-%d", strict=False)
     readings = np.tile(iso.to_physical().to_numpy().astype(float), (2, 1))
@@ -55,7 +55,23 @@ def read_dates(column: pl.Series, first: str | None = None) -> Dates:
     chosen = month_first if first == "month" else day_first
     unsure = first is None and not np.array_equal(day_first, month_first, equal_nan=True)
     unreadable = np.isnan(chosen) & ~blank
-    return Dates(chosen[codes], unreadable[codes], month_first[codes] if unsure else None)
+    rival = date_series(month_first).gather(codes) if unsure else None
+    return Dates(date_series(chosen).gather(codes), unreadable[codes], rival)
+
+
+def _plain_dates(column: pl.Series) -> pl.Series | None:
+    """The dates of a typed column, or of one that is all like 2019-03-17."""
+    if column.dtype == pl.Date:
+        return column
+    if column.dtype == pl.Datetime:
+        return column.dt.date()
+    if column.dtype == pl.String and len(column) and re.fullmatch(ISO_DATE, column[0] or ""):
+        parse = pl.first().str.to_date("%Y-%m-%d", strict=False)
+        days = column.to_frame().lazy().select(parse).collect().to_series().rechunk()
+        numbers = days.to_physical()
+        if days.null_count() == column.null_count() and numbers.is_between(*USUAL_DAYS).all():
+            return days
+    return None
 
 
 def _both_readings(text: str) -> tuple[float, float]:

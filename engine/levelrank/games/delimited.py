@@ -2,20 +2,28 @@
 
 import csv
 import io
+import mmap
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
 from levelrank.errors import InputError
-from levelrank.games.sheet import HEADER_WITHIN, Sheet, find_header, refuse_large
+from levelrank.games.sheet import HEADER_WITHIN, Sheet, find_header, key, refuse_large
 
 SEPARATORS = ",;\t| "
 SAMPLE_BYTES = 2**16
+CELL_SHAPES = {
+    pl.Int64: r"(-?\d+\n)+",
+    pl.Float64: r"([-\d.e]+\n)+",
+    pl.Boolean: r"(?i)((true|false)\n)+",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,9 @@ def sniff(name: str, text: bytes, known: Container[str]) -> Dialect:
             dialects.append(Dialect(separator, header, first, last, hits))
         if hits >= 4:
             break
-    return max(dialects, key=lambda dialect: (dialect.hits, len(dialect.header)))
+    best = max(dialects, key=lambda dialect: (dialect.hits, len(dialect.header)))
+    refuse_large(name, columns=len(best.header))
+    return best
 
 
 def _even(records: list[tuple[int, int, list[str]]]) -> bool:
@@ -51,32 +61,36 @@ def read_delimited(name: str, text: bytes, dialect: Dialect, bare: int) -> Sheet
     if bare and not dialect.hits:
         separator = dialect.separator if bare > 1 else "\x1f"  # a lone name may hold a comma
         dialect = Dialect(separator, [""] * bare, 0, 0, 0)
-    width = len(dialect.header)
-    refuse_large(name, columns=width)
-    # One spare column catches rows that are longer than the header.
-    schema = {str(at): pl.String for at in range(width + 1)}
-    cells, lines = _read_regular(text, dialect, schema) or _read_loose(name, text, dialect, schema)
-    refuse_large(name, rows=cells.height)
-    spare = cells.drop_in_place(str(width))
-    unreadable = {}
-    if spare.null_count() < len(spare):
-        too_long = lines[(spare.str.strip_chars() != "").fill_null(False).to_numpy()]
-        unreadable = dict.fromkeys(
-            too_long.tolist(),
-            f"the row has more than the {width} cells expected. Put quotes around a value that "
-            f'holds "{dialect.separator}", or give the extra column a heading.',
-        )
-    header_line = dialect.header_line or None
-    return Sheet(name, dialect.header, cells, lines, header_line, unreadable=unreadable)
+    schema = {str(at): pl.String for at in range(len(dialect.header))}
+    unreadable: dict[int, str] = {}
+    read = _read_regular(text, b'"' in text, dialect, schema)
+    cells, lines = read or _read_loose(name, text, dialect, unreadable)
+    return Sheet(name, dialect.header, cells, lines, dialect.header_line, unreadable=unreadable)
+
+
+def read_in_place(
+    name: str, path: Path, top: bytes, dialect: Dialect, numeric: Container[str]
+) -> Sheet | None:
+    """Read a large, regular file with no copy, parsing numbers on the way. None if it is not so."""
+    records = _records(name, top.decode(), dialect.separator, strict=False)
+    sample = [cells for first, _, cells in islice(records, 200) if first > dialect.last_header_line]
+    schema: dict[str, Any] = {}
+    for at, heading in enumerate(dialect.header):
+        cells = "\n".join(row[at] for row in sample if at < len(row) and row[at]) + "\n"
+        kinds = (kind for kind, shape in CELL_SHAPES.items() if re.fullmatch(shape, cells))
+        schema[str(at)] = next(kinds, pl.String) if key(heading) in numeric else pl.String
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        quoted = text.find(b'"') >= 0
+    if not (read := _read_regular(path.resolve(), quoted, dialect, schema)):
+        return None
+    return Sheet(name, dialect.header, *read, dialect.header_line)
 
 
 def _read_regular(
-    text: bytes, dialect: Dialect, schema: dict[str, type[pl.String]]
+    text: bytes | Path, quoted: bool, dialect: Dialect, schema: dict[str, Any]
 ) -> tuple[pl.DataFrame, Ints] | None:
     """Polars reads well-formed CSV. It cannot read quotes that are padded or stray."""
-    quoted = b'"' in text
-    padded_quote = re.escape(dialect.separator.encode()) + rb' +"'
-    if dialect.separator == " " or (quoted and b' "' in text and re.search(padded_quote, text)):
+    if dialect.separator == " ":
         return None
     try:
         cells = pl.read_csv(
@@ -86,28 +100,36 @@ def _read_regular(
             skip_lines=dialect.last_header_line,
             schema=schema,
             missing_columns="insert",
-            extra_columns="ignore",
-            truncate_ragged_lines=True,
             raise_if_empty=False,
+            glob=False,
         )
     except pl.exceptions.PolarsError:
         return None
+    # After a line break in a cell, rows would no longer be lines.
+    irregular = pl.col(pl.String).str.contains(r'\n|^ +"').any()
+    if quoted and any(cells.select(irregular).row(0)):
+        return None
     first = dialect.last_header_line + 1
-    end = first + cells.height
-    if quoted and text.count(b"\n") + (not text.endswith(b"\n")) != end - 1:
-        return None  # a cell holds a line break, or a quote was left open
-    return cells, np.arange(first, end)
+    return cells, np.arange(first, first + cells.height)
 
 
 def _read_loose(
-    name: str, text: bytes, dialect: Dialect, schema: dict[str, type[pl.String]]
+    name: str, text: bytes, dialect: Dialect, unreadable: dict[int, str]
 ) -> tuple[pl.DataFrame, Ints]:
-    blanks = [""] * len(schema)
+    """Read record by record, and add those that are too long to `unreadable`."""
+    width = len(dialect.header)
+    too_long = (
+        f"the row has more than the {width} cells expected. Put quotes around a value that "
+        f'holds "{dialect.separator}", or give the extra column a heading.'
+    )
     lines, rows = [], []
     for first, _, cells in _records(name, text.decode(), dialect.separator, strict=True):
         if first > dialect.last_header_line:
             lines.append(first)
-            rows.append((cells + blanks)[: len(schema)])
+            rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
+            if "".join(cells[width:]).strip():
+                unreadable[first] = too_long
+    schema = {str(at): pl.String for at in range(width)}
     return pl.DataFrame(rows, schema, orient="row"), np.array(lines, dtype=np.int64)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.errors import InputError, counted, examples
+from levelrank.games.cells import MIXER
 from levelrank.games.omissions import Omissions
 from levelrank.games.table import places
 
@@ -183,17 +184,19 @@ def _identical(rows: pl.DataFrame) -> pl.DataFrame:
     """The rows that repeat an earlier one of their file."""
     if "game_id" in rows.columns and not rows["game_id"].has_nulls():
         return rows.clear()
-    # Sorting one number a row is far cheaper than hashing every column, and leaves few suspects.
-    marks = rows["home"].to_numpy().astype(np.uint64)
-    for name in ("away", "date", "home_score", "away_score"):
+    # Sorting one hash a row is far cheaper than grouping the rows, and leaves few suspects.
+    marks = np.zeros(len(rows), dtype=np.uint32)
+    for name in ("home", "away", "date", "home_score", "away_score"):
         if not rows[name].has_nulls():
             values = rows[name].to_physical().to_numpy()
-            marks *= np.uint64(0x9E3779B97F4A7C15)
-            marks += values.view(np.uint64 if values.itemsize == 8 else np.uint32)
-            marks ^= marks >> np.uint64(29)
+            marks ^= (values if values.itemsize == 4 else values.astype(np.float32)).view(np.uint32)
+            marks *= np.uint32(MIXER >> 32)
+            marks.byteswap(inplace=True)
     ordered = np.sort(marks)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
         return rows.clear()
-    suspects = rows.filter(pl.Series(marks).is_in(pl.Series(repeated).implode()))
+    is_repeated = np.zeros(2**16, dtype=bool)
+    is_repeated[repeated.astype(np.uint16)] = True
+    suspects = rows[np.flatnonzero(is_repeated.take(marks.astype(np.uint16)))]
     return suspects.filter(~pl.struct(pl.exclude("line", "listed_home")).is_first_distinct())

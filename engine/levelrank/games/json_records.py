@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.errors import InputError
-from levelrank.games.sheet import Sheet, sheet_of_frame
+from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
 
 ONE_RECORD_A_LINE = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")
 
@@ -77,7 +77,7 @@ def _records(document: object) -> list[object]:
 def _sheet(name: str, records: list[object]) -> Sheet:
     rows = [record if isinstance(record, dict) else {"name": record} for record in records]
     header = list(dict.fromkeys(heading for row in rows for heading in row))
-    sheet_of_frame(name, pl.DataFrame(schema=[str(at) for at in range(len(header))]))
+    refuse_large(name, len(rows), len(header))
     columns = {
         str(at): [_text(row.get(heading)) for row in rows] for at, heading in enumerate(header)
     }

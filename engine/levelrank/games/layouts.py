@@ -120,3 +120,7 @@ SIDE_ROLES = {role: layout for layout in LAYOUTS for role in layout.headings}
 KNOWN_HEADINGS = frozenset(SCORE_WORDS).union(
     *SHARED.values(), *(layout.role_of for layout in LAYOUTS)
 )
+NUMERIC_HEADINGS = frozenset(SCORE_WORDS).union(
+    *(SHARED[role] for role in ("day_number", "season", "neutral", "weight")),
+    *(layout.headings[role] for role, layout in SIDE_ROLES.items() if role.endswith("_score")),
+)

@@ -66,13 +66,13 @@ def list_games(
     has_weights = results and "weight" in columns
     rows["weight"] = _read_weights(columns, sieve) if has_weights else constant(1.0, pl.Float64)
     dates = _read_dates(columns, path, sieve, listing)
-    rows["date"] = date_series(dates.days) if dates else constant(None, pl.Date)
+    rows["date"] = dates.days if dates else constant(None, pl.Date)
     has_seasons = results and "season" in columns
     rows["season"] = _read_seasons(columns, sieve) if has_seasons else constant(None, pl.Int64)
     rows["file"] = constant(sieve.file, pl.Int32)
     rows["line"] = columns.sheet.lines
     if dates and dates.rival is not None:
-        rows["rival_date"] = date_series(dates.rival)
+        rows["rival_date"] = dates.rival
     if results and "game_id" in columns:
         ids = columns["game_id"]
         rows["game_id"] = (
@@ -147,7 +147,9 @@ def _drop_other_rows(
         lines = [line for line, reason in sheet.unreadable.items() if reason == why]
         sieve.drop(np.isin(sheet.lines, lines), "bad", why)
     roles = [side if side in columns else f"{side}_id" for side in columns.layout.sides]
-    odd = names.str.to_lowercase().is_in(["", columns.label(roles[0]).lower()]).to_numpy()
+    nameless = (names == "").to_numpy()
+    label = columns.label(roles[0])
+    odd = nameless | names.is_in([label, label.lower(), label.upper(), label.title()]).to_numpy()
     if not odd.any():
         return
     rows = np.flatnonzero(odd[first] | odd[second])
@@ -160,7 +162,6 @@ def _drop_other_rows(
     empty, repeats = sheet.filler(rows)
     sieve.kept &= ~spread(empty)
     sieve.drop(spread(repeats), "heading", "repeats the header")
-    nameless = (names == "").to_numpy()
     no_first, no_second = nameless[first], nameless[second]
     text = sheet.text(rows)
     total = np.any([cells.str.contains(r"^(grand )?(totals?|sum)\b") for cells in text], axis=0)
@@ -242,13 +243,13 @@ def _read_dates(
         return f'{where}: {columns.label(role)} is "{as_text(column)[row].strip()[:60]}"'
 
     if (unreadable := dates.unreadable & sieve.kept).any():
-        if np.isnan(dates.days).all():
+        if dates.days.null_count() == len(column):
             listing.date_doubt = f"{quote(unreadable)}, not a date. Write dates like 2019-03-17."
             return None
         complaint = ", not a date like the others in its column. Write it like 2019-03-17."
         sieve.reject(unreadable, role, complaint)
     if dates.rival is not None:
-        if not (unsure := (np.abs(dates.days - dates.rival) > 0) & sieve.kept).any():
+        if not (unsure := dates.days.ne_missing(dates.rival).to_numpy() & sieve.kept).any():
             return Dates(dates.days, dates.unreadable)
         label = columns.label(role)
         listing.date_doubt = (
@@ -265,9 +266,10 @@ def _kaggle_dates(columns: Columns, path: Path | None, listing: Listing) -> Date
     if not file:
         return None
     listing.sources.append(f"dates from {file.name}")
-    day_zero = companions.read_day_zero(file, numbers(columns["season"])[0])
+    seasons, codes = distinct(columns["season"])
+    day_zero = companions.read_day_zero(file, numbers(seasons)[0])[codes]
     days = day_zero + np.clip(numbers(columns["day_number"])[0], -1000, 1000)
-    return Dates(days, np.zeros(len(days), dtype=bool))
+    return Dates(date_series(days), np.zeros(len(days), dtype=bool))
 
 
 def describe(columns: Columns, listing: Listing) -> str:

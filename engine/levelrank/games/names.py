@@ -37,7 +37,9 @@ def name_keys(names: pl.Series) -> pl.Series:
 
 
 def _fold(tidy_names: pl.Series) -> pl.Series:
-    return tidy_names.str.normalize("NFKC").str.to_uppercase()
+    if tidy_names.str.len_bytes().sum() != tidy_names.str.len_chars().sum():  # not all ASCII
+        tidy_names = tidy_names.str.normalize("NFKC")
+    return tidy_names.str.to_uppercase()
 
 
 @dataclass(frozen=True)

@@ -42,10 +42,9 @@ def read_outcomes(columns: Columns, sieve: Sieve, schedule: bool) -> Outcomes:
     if columns.has_scores:
         roles, (first, first_wrong), (second, second_wrong) = _scores(columns)
         scores = first, second
-        result = np.sign(first - second)
-        result += 1
-        result /= 2
-        if (missing := np.isnan(result)).any():
+        result = ((first > second).view(np.int8) + (first >= second)) * 0.5
+        if (missing := np.isnan(first) | np.isnan(second)).any():
+            result[missing] = np.nan
             for role, wrong in zip(roles, (first_wrong, second_wrong), strict=True):
                 unplayed |= _matches(columns[role], UNPLAYED_SCORE, wrong)
                 forfeit |= _matches(columns[role], FORFEIT, wrong)

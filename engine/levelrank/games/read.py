@@ -167,7 +167,7 @@ def _with_teams(
     roster = identify(spellings if used.all() else spellings.filter(used), aliases)
     numbers = np.zeros(len(used), dtype=np.int32)
     numbers[used] = roster.numbers
-    home, away = numbers.take(home), numbers.take(away)
+    home, away = numbers[home], numbers[away]
     rows = _renumbered(rows, home, away)
     if (alone := home == away).any():
         team = pl.lit(roster.teams).gather(pl.col("home"))

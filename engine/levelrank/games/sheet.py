@@ -26,10 +26,13 @@ class Sheet:
     header: Sequence[str]
     cells: pl.DataFrame
     lines: Ints
-    header_line: int | None = None
+    header_line: int = 0  # if there is one
     format_name: str | None = None  # of a format that has no header of its own
     unreadable: Mapping[int, str] = field(default_factory=dict)  # why, by line
     notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        refuse_large(self.name, *self.cells.shape)
 
     def column(self, position: int) -> pl.Series:
         return self.cells.to_series(position)
@@ -101,7 +104,6 @@ def find_header(rows: Sequence[Sequence[str | None]], known: Container[str]) -> 
 
 def sheet_of_frame(name: str, frame: pl.DataFrame, header: Sequence[str] | None = None) -> Sheet:
     """Rows are numbered from 1."""
-    refuse_large(name, frame.height, frame.width)
     return Sheet(name, header or frame.columns, frame, np.arange(1, frame.height + 1))
 
 

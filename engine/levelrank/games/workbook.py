@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.errors import InputError, examples
-from levelrank.games.sheet import HEADER_WITHIN, Sheet, find_header, refuse_large
+from levelrank.games.sheet import HEADER_WITHIN, Sheet, find_header
 from levelrank.games.sources import refuse_expansion
 
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -23,7 +23,6 @@ def read_workbook(
     }
     title = max(headers, key=lambda title: headers[title][0])
     grid, (hits, at) = grids[title], headers[title]
-    refuse_large(name, grid.height, grid.width)
     if bare and not hits:
         return Sheet(name, [""] * grid.width, grid, np.arange(1, grid.height + 1))
     notes: tuple[str, ...] = ()
