@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import polars as pl
@@ -14,17 +14,33 @@ from levelrank.api.export import export, write_csv, writer_for
 from levelrank.api.files import replacing
 from levelrank.errors import InputError
 from levelrank_jobs.cli.feedback import CONTROL
+from levelrank_jobs.notes import collected_notes
+from levelrank_jobs.report.columns import decimals, telling_columns
 
-FINE_COLUMNS = ("probability", "p_value", "variance", "pull", "round_", "log_loss", "brier")
+if TYPE_CHECKING:
+    from levelrank import Fit
+
+PAGE_ENDINGS = (".html", ".htm")
+FOR_PAGE = "levelrank.page"  # a command's notes and inputs, in its context
 
 
 def check_outputs(output: Path | None, summary: Path | None, inputs: Iterable[Any]) -> None:
-    """Refuse, before any work is done, a file that cannot be written or that is an input."""
+    """Refuse, before any work is done, a file that cannot be written or that is an input.
+
+    A page shows the command's notes, so for one they are kept from here on.
+    """
     from levelrank.games.read import source_paths
 
-    if output:
-        writer_for(output)
-    taken = {path.resolve() for source in inputs if source for path in source_paths(source)}
+    sources = [path for source in inputs if source for path in source_paths(source)]
+    if output and _is_page(output):
+        command = click.get_current_context()
+        command.meta[FOR_PAGE] = command.with_resource(collected_notes()), [*map(str, sources)]
+    elif output:
+        try:
+            writer_for(output)
+        except InputError as error:
+            raise InputError(f"{error} For a page, use .html.") from None
+    taken = {path.resolve() for path in sources}
     for path in filter(None, [output, summary]):
         if path.resolve() in taken:
             raise InputError(
@@ -37,9 +53,23 @@ def check_outputs(output: Path | None, summary: Path | None, inputs: Iterable[An
         taken.add(path.resolve())
 
 
-def emit(table: pl.DataFrame, output: Path | None, closing: str = "") -> None:
-    """Send a table to a file, to a pipe as CSV, or to a terminal with a closing sentence."""
-    if output:
+def emit(
+    table: pl.DataFrame,
+    output: Path | None,
+    closing: str = "",
+    *,
+    fit: "Fit | None" = None,
+    tree: pl.DataFrame | None = None,
+) -> None:
+    """Send a table to a file, to a pipe as CSV, or to a terminal with a closing sentence.
+
+    A page is the full report if the table is a `fit`'s, and has a bracket if there is a `tree`.
+    """
+    if output and _is_page(output):
+        page = _page(table, closing, fit, tree)
+        with replacing(output) as stream:
+            stream.write(page)
+    elif output:
         export(table, output)
     elif sys.stdout.isatty():
         click.echo(laid_out(table))
@@ -51,6 +81,26 @@ def emit(table: pl.DataFrame, output: Path | None, closing: str = "") -> None:
         click.echo(content.getvalue(), nl=False)
 
 
+def _is_page(path: Path) -> bool:
+    return path.suffix.lower() in PAGE_ENDINGS
+
+
+def _page(table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None) -> bytes:
+    from levelrank_jobs.report.bracket import bracket_page
+    from levelrank_jobs.report.page import table_page, without_folders
+    from levelrank_jobs.report.ratings import fit_page
+
+    command = click.get_current_context()
+    notes, inputs = command.meta.get(FOR_PAGE, ([], []))
+    if fit:
+        names = [Path(file).name.partition(".")[0] for file in fit.games.files]
+        return fit_page(names[0] if len(names) == 1 else "Ratings", fit, inputs)
+    title, notes = str(command.info_name).capitalize(), without_folders(notes, inputs)
+    if tree is None:
+        return table_page(title, table, closing, notes)
+    return bracket_page(title, table, tree, closing, notes)
+
+
 def write_summary(summary: dict[str, Any], path: Path | None) -> None:
     if path:
         with replacing(path) as stream:
@@ -60,10 +110,7 @@ def write_summary(summary: dict[str, Any], path: Path | None) -> None:
 def laid_out(table: pl.DataFrame) -> str:
     """Aligned and rounded, without the columns that say nothing."""
     columns = []
-    for column in table:
-        only_group = column.name == "group" and column.max() == 1
-        if len(table) and (column.null_count() == len(table) or only_group):
-            continue
+    for column in telling_columns(table):
         cells = pl.concat([pl.Series(column.name, [column.name]), _as_text(column)])
         cells = cells.fill_null("").str.replace_all(CONTROL + r"|\s", " ")
         width = cells.str.len_chars().max()
@@ -79,8 +126,5 @@ def _as_text(column: pl.Series) -> pl.Series:
         return column.replace_strict({True: "yes", False: ""}, return_dtype=pl.String)
     if not column.dtype.is_float():
         return column.cast(pl.String)
-    if (column == column.round()).all():
-        digits = 0
-    else:
-        digits = 4 if any(part in column.name for part in FINE_COLUMNS) else 2
+    digits = decimals(column)
     return column.round(digits).cast(pl.Decimal(38, digits), strict=False).cast(pl.String)

@@ -26,7 +26,7 @@ def rate(**given: Any) -> None:
     from levelrank_jobs.cli.output import emit
 
     fit = _fit(given)
-    emit(fit.table, given["output"], _described(fit))
+    emit(fit.table, given["output"], _described(fit), fit=fit)
 
 
 @click.command()

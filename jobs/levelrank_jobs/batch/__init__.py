@@ -1,0 +1,1 @@
+"""The nightly batch: job file -> units -> cache -> published tables, reports and manifest."""

@@ -1,0 +1,52 @@
+"""The second stage: one unit, from bytes to bytes, so that it can run on any machine.
+
+A unit knows its games by their position in the season, not by file and line. Its result then
+holds however the rows of other seasons move, and `with_lines` puts the real places in.
+"""
+
+import re
+import time
+
+import polars as pl
+
+from levelrank import __version__
+from levelrank.api.season import fit_season
+from levelrank.errors import InputError
+from levelrank.games.table import Games
+from levelrank_jobs.batch.cache import pack, unpack
+from levelrank_jobs.batch.plan import Unit
+from levelrank_jobs.report.evidence import plotted_games, precision_trend
+
+MARK = "\0"  # readers strip this from names
+
+
+class _ByPosition(Games):
+    def places(self, rows: pl.DataFrame) -> str:
+        return f"{MARK}{','.join(map(str, rows['line'].head(6)))}{MARK}"
+
+
+def compute(unit: Unit, packed_games: bytes) -> bytes:
+    if unit.version != __version__:
+        raise InputError(
+            f"A worker has levelrank {__version__}, and the job runs under {unit.version}. "
+            "Install the same version on every machine."
+        )
+    began = time.perf_counter()
+    frames = unpack(packed_games)[1]
+    rows = frames["rows"].with_columns(file=0, line=pl.int_range(pl.len()))
+    games = _ByPosition(rows, frames["teams"].to_series(), unit.files)
+    if unit.kind == "precision":
+        return pack(precision_trend(unit.season, games, unit.options))
+    fit = fit_season(unit.season, games, unit.options)
+    plotted = plotted_games(fit.estimate, unit.options)
+    about = {"summary": fit.summary, "notes": fit.notes, "seconds": time.perf_counter() - began}
+    return pack(about, table=fit.table, games=plotted)
+
+
+def with_lines(text: str, unit: Unit, league: Games) -> str:
+    """A unit's note or error, with files and lines for its positions."""
+
+    def places(found: re.Match[str]) -> str:
+        return league.places(league.rows[[unit.first_row + int(n) for n in found[1].split(",")]])
+
+    return re.sub(rf"{MARK}([\d,]+){MARK}", places, text)

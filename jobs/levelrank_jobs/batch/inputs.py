@@ -1,0 +1,36 @@
+"""The files that an entry reads."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from levelrank.errors import InputError
+from levelrank.games.read import source_paths
+from levelrank.games.sources import STDIN, read_bytes
+from levelrank_jobs.batch.job import Entry
+from levelrank_jobs.batch.manifest import file_hash
+
+
+def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, str], int]:
+    """Each input's SHA-256, and their size in all. None may be among the `published` files."""
+    sources = entry.source + entry.side_files
+    if str(STDIN) in sources:
+        raise InputError("A job cannot read standard input. Name a file.")
+    hashes, size = {}, 0
+    for path in source_paths(sources) if entry.kind == "league" else _backtest_files(entry):
+        if path.resolve() in published:
+            raise InputError(
+                f"{path} is both read and written by this job. Choose another output folder, or "
+                "a narrower pattern."
+            )
+        if (digest := file_hash(path)) is None:
+            if not (path.is_fifo() or path.is_char_device()):
+                read_bytes(path)  # for its account of what is wrong
+            raise InputError(f"{path} is not a plain file, so a job cannot tell if it changed.")
+        hashes[path.as_posix()] = digest
+        size += path.stat().st_size
+    return hashes, size
+
+
+def _backtest_files(entry: Entry) -> list[Path]:
+    folder, *others = (Path(name).expanduser() for name in entry.source + entry.side_files)
+    return [path for path in [*sorted(folder.glob("*")), *others] if path.is_file()]

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages: the rating report, a drawn bracket, or any table."""
