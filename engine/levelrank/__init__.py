@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from levelrank.errors import FitError, InputError, LevelrankError, TooLargeError
 
 if TYPE_CHECKING:
+    from levelrank.api.backtest import backtest as backtest
     from levelrank.api.check import check as check
     from levelrank.api.export import export as export
     from levelrank.api.fit import Fit as Fit
@@ -17,11 +18,16 @@ if TYPE_CHECKING:
     from levelrank.api.ratings import rate as rate
     from levelrank.api.ratings import residuals as residuals
     from levelrank.api.simulate import simulate as simulate
+    from levelrank.api.tournaments import TournamentTable as TournamentTable
+    from levelrank.api.tournaments import bracket as bracket
+    from levelrank.api.tournaments import odds as odds
+    from levelrank.api.tournaments import pool as pool
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `levelrank --help` loads no numerics.
 _MODULES = {
+    "backtest": ["backtest"],
     "check": ["check"],
     "export": ["export"],
     "fit": ["Fit"],
@@ -29,6 +35,7 @@ _MODULES = {
     "plan": ["plan"],
     "ratings": ["compare", "explain", "predict", "rate", "residuals"],
     "simulate": ["simulate"],
+    "tournaments": ["TournamentTable", "bracket", "odds", "pool"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -1,0 +1,131 @@
+"""Scoring forecasts on past tournaments."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from levelrank.api.feedback import tell
+from levelrank.api.forecasting import coefficient_notes, fit_seasons, is_folder, open_folder, spans
+from levelrank.api.parallel import parallel_map
+from levelrank.api.tournaments import TournamentTable
+from levelrank.errors import FitError, InputError
+from levelrank.tournament.folder import Folder
+from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
+from levelrank.tournament.options import BacktestOptions
+from levelrank.tournament.scores import Score, Scores, measures, paired_differences, score
+from levelrank.tournament.season import MissingDataError
+
+SECONDS_A_FOLD = 0.02  # a rough guess
+
+
+def backtest(data: Any, **options: Any) -> TournamentTable:
+    """Score each model in each season, from round 1 on, with the play-ins taken as known.
+
+    `summary` has each model's totals under "models", the paired "differences", and under "fits"
+    the coefficients of each fold. Options are those of `BacktestOptions`.
+    """
+    settings, ratings = BacktestOptions.parse_with_ratings(options)
+    if not is_folder(data):
+        raise InputError(
+            f"{data} is not a folder. A backtest needs a DATA folder in Kaggle's layout."
+        )
+    folder, models = open_folder(data, settings, ratings)
+    seasons = settings.seasons or [year for year in folder.tournaments if year in folder.results]
+    if not seasons:
+        raise InputError(f"{data} has no tournament results to score. Add Kaggle's file of them.")
+    fit_seasons(folder, models.values(), max(seasons), ratings.jobs)
+    tasks = [(name, season) for name in models for season in seasons]
+    work = partial(_run_fold, folder, models, seasons, settings)
+    outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), ratings.jobs, "Folds")
+
+    scores: dict[str, dict[int, Score]] = {}
+    remarks: dict[tuple[str, str], list[int]] = {}
+    fits = []
+    for (name, season), outcome in zip(tasks, outcomes, strict=True):
+        if isinstance(outcome, str):
+            said: Sequence[str] = [f"Left out: {outcome.replace(f'season {season} ', 'it ')}"]
+        else:
+            forecast, scores.setdefault(name, {})[season] = outcome
+            fits.append({"season": season, "model": name, **forecast.summary})
+            said = forecast.notes
+        for text in said:
+            remarks.setdefault((name, text), []).append(season)
+    notes = folder.notes + [
+        f"{name}, {spans(years)}: {text}" for (name, text), years in remarks.items()
+    ]
+    if not scores:
+        tell(notes)
+        raise InputError(f"{data}: no season could be scored. {notes[-1]}")
+
+    totals = [
+        {"model": name, "seasons": spans(list(each)), **measures(each)}
+        for name, each in scores.items()
+    ]
+    differences = paired_differences(scores)
+    latest = {fit["model"]: fit for fit in fits}
+    notes += [note for fit in latest.values() for note in coefficient_notes(fit)]
+    against_first = {
+        row["model"]: row for row in differences if row["baseline"] == totals[0]["model"]
+    }
+    if not settings.totals:
+        notes += [_verdict(total, against_first.get(total["model"])) for total in totals]
+    tell(notes)
+    summary = {"validation": settings.validation, "models": totals, "differences": differences}
+    table = _totals(totals, against_first) if settings.totals else _by_season(scores)
+    return TournamentTable.of(table, summary | {"fits": fits, "notes": notes})
+
+
+def _run_fold(
+    folder: Folder,
+    models: Mapping[str, Forecaster],
+    seasons: Sequence[int],
+    settings: BacktestOptions,
+    task: tuple[str, int],
+) -> tuple[Forecast, Score] | str:
+    """A model's forecast and score for a season, or why it has none."""
+    name, season = task
+    training = {
+        "forward": [year for year in folder.tournaments if year < season],
+        "leave-one-out": [year for year in seasons if year != season],
+        "in-sample": seasons,
+    }[settings.validation]
+    try:
+        event = folder.event(season)
+        fold = Fold(folder, event, event.through.clip(max=0), training)
+        forecast = models[name].predict(fold)
+        return forecast, score(fold, forecast, settings)
+    except (MissingDataError, FitError) as error:
+        return str(error)
+
+
+def _by_season(scores: Mapping[str, Scores]) -> pl.DataFrame:
+    return pl.DataFrame(
+        {"model": name, "season": season, **measures({season: each})}
+        for name, seasons in scores.items()
+        for season, each in seasons.items()
+    )
+
+
+def _totals(totals: list[dict[str, Any]], against_first: Mapping[str, Any]) -> pl.DataFrame:
+    paired = ("log_loss_difference", "log_loss_se", "points_difference", "points_se")
+    rows = [
+        total | {name: against_first.get(total["model"], {}).get(name) for name in paired}
+        for total in totals
+    ]
+    return pl.DataFrame(rows, schema_overrides=dict.fromkeys(paired, pl.Float64))
+
+
+def _verdict(total: Mapping[str, Any], difference: Mapping[str, Any] | None) -> str:
+    text = (
+        f"{total['model']}: log loss {total['log_loss']:.4f} in {total['games']:,} games, and "
+        f"{total['points']:,.0f} points a bracket."
+    )
+    if difference is None or difference["log_loss_se"] is None:
+        return text
+    gap, se = difference["log_loss_difference"], difference["log_loss_se"]
+    return (
+        f"{text} Less {difference['baseline']}'s log loss in the {difference['games']:,} games "
+        f"that both have: {gap:+.4f} ± {se:.4f}."
+    )

@@ -1,0 +1,193 @@
+"""From DATA, or from games and a bracket, to a forecast: what the tournament functions share."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from levelrank.api.feedback import tell
+from levelrank.api.fit import playing
+from levelrank.api.parallel import one_thread, parallel_map
+from levelrank.api.ratings import fit_games
+from levelrank.arrays import Floats, Ints
+from levelrank.errors import FitError, InputError, examples
+from levelrank.games.read import read_games
+from levelrank.games.seasons import Season
+from levelrank.inference.comparisons import win_chances
+from levelrank.options import Options, flag
+from levelrank.tournament.bracket import Bracket
+from levelrank.tournament.bracket_files import played_in, read_bracket_list
+from levelrank.tournament.folder import Folder
+from levelrank.tournament.forecasts import chosen_forecasters
+from levelrank.tournament.forecasts.fold import Fold, Forecaster
+from levelrank.tournament.kaggle import find_files
+from levelrank.tournament.odds import given, round_odds
+from levelrank.tournament.options import FOLDER_OPTIONS, FieldOptions, ForecastOptions
+from levelrank.tournament.rating_tables import locate_table
+from levelrank.tournament.season import MissingDataError, RegularSeason
+
+SECONDS_A_GAME = 4e-6  # a rough guess, for each kind of fit
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """One tournament as a model sees it."""
+
+    season: Season
+    bracket: Bracket
+    known: Ints  # the last round that each team is known to have won
+    pairings: Floats  # [i, j]: the chance that i beats j, whatever is known
+    fit: dict[str, Any]
+    notes: list[str]
+
+    @cached_property
+    def chances(self) -> Floats:
+        return given(self.bracket, self.pairings, self.known)
+
+    @cached_property
+    def odds(self) -> Floats:
+        return round_odds(self.bracket, self.chances)
+
+
+def outlook(data: Any, options: FieldOptions, ratings: Options) -> Outlook:
+    if len(options.model) > 1:
+        raise InputError("Give one --model. `levelrank backtest` compares several.")
+    if options.bracket is None and not is_folder(data):
+        raise InputError(
+            f"{data if isinstance(data, str | os.PathLike) else 'This'} is not a folder of "
+            "Kaggle's files. With a games file, list the teams in --bracket FILE."
+        )
+    with one_thread():
+        return (_from_folder if options.bracket is None else _from_games)(data, options, ratings)
+
+
+def is_folder(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike) and os.path.isdir(data)  # noqa: PTH112
+
+
+def data_files(data: Any, options: ForecastOptions | None = None) -> list[Path]:
+    """Every file on which a result from a DATA folder may depend, the user's tables included."""
+    options = options or ForecastOptions()
+    named = [each for each in (*options.model, *options.predictors) if isinstance(each, str)]
+    tables = [found[0] for text in named if (found := locate_table(text, Path(data)))]
+    return sorted({*find_files(Path(data), options.league).values(), *tables})
+
+
+def open_folder(
+    data: Any, options: ForecastOptions, ratings: Options
+) -> tuple[Folder, dict[str, Forecaster]]:
+    for field in fields(ratings):
+        value = getattr(ratings, field.name)
+        is_given = value is not None if field.default is None else value != field.default
+        if is_given and field.name not in FOLDER_OPTIONS:
+            raise InputError(f"{flag(field.name)} is for a games file, not for a DATA folder.")
+    folder = Folder(Path(data), options.league, ratings)
+    return folder, chosen_forecasters(options, folder)
+
+
+def fit_seasons(folder: Folder, models: Iterable[Forecaster], last: int, jobs: int | None) -> None:
+    """Make the regular-season fits that the models need, up to the season `last`."""
+    kinds = sorted({kind for model in models for kind in model.fits})
+    seasons = [season for year, season in folder.seasons.items() if year <= last]
+    if kinds and seasons:
+        seconds = [len(kinds) * len(season.games.rows) * SECONDS_A_GAME for season in seasons]
+        work = partial(RegularSeason.fitted, kinds=kinds)
+        for season, fits in zip(
+            seasons, parallel_map(work, seasons, seconds, jobs, "Seasons"), strict=True
+        ):
+            season.fits = fits
+
+
+def coefficient_notes(fit: Mapping[str, Any]) -> list[str]:
+    """A regression's coefficients and standard errors, in words."""
+    if not fit.get("training_seasons"):
+        return []
+    terms = ", ".join(
+        f"{term['predictor']} {term['coefficient']:.4g} "
+        + ("(at its bound)" if term["se"] is None else f"± {term['se']:.2g}")
+        for term in fit["coefficients"]
+    )
+    games, seasons = fit["training_games"], spans(fit["training_seasons"])
+    return [f"{fit['model']} for {fit['season']}, from {games:,} games of {seasons}: {terms}."]
+
+
+def spans(seasons: Sequence[int]) -> str:
+    """Give "2003-2007, 2009"."""
+    runs = np.split(np.array(seasons), np.flatnonzero(np.diff(seasons) != 1) + 1)
+    return ", ".join(f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in runs)
+
+
+def _from_folder(data: Any, options: FieldOptions, ratings: Options) -> Outlook:
+    folder, models = open_folder(data, options, ratings)
+    [(name, model)] = models.items()
+    if options.season is None:
+        season = max(folder.seasons.keys() & folder.tournaments or folder.seasons)
+        folder.notes.append(f"Used {season}, the latest with seeds and games. Or give --season.")
+    elif options.season.isdecimal() and len(options.season) < 10:
+        season = int(options.season)
+    else:
+        raise InputError(f'--season must be a year such as 2019, not "{options.season}".')
+    try:
+        event = folder.event(season)
+        known = _known(event.bracket, options.results, season, Options(), folder.notes)
+        if model.fits:
+            folder.regular(season)
+        fit_seasons(folder, [model], season, ratings.jobs)
+        earlier = [year for year in folder.tournaments if year < season]
+        forecast = model.predict(Fold(folder, event, known, earlier))
+    except (MissingDataError, FitError) as error:
+        raise type(error)(
+            f"{data}: no {name} forecast for {season}: {error} Add what is lacking, or choose "
+            "another --season or --model."
+        ) from None
+    fit = {"season": season, "model": name, **forecast.summary}
+    notes = [*folder.notes, *forecast.notes, *coefficient_notes(fit)]
+    tell(notes)
+    return Outlook(season, event.bracket, known, forecast.chances, fit, notes)
+
+
+def _from_games(games: Any, options: FieldOptions, ratings: Options) -> Outlook:
+    if is_folder(games):
+        raise InputError(
+            f"{games} is a folder, whose slots are its bracket. With --bracket, give a games file."
+        )
+    if options.predictors or options.league:
+        raise InputError("--predictors and --league are for a DATA folder, not for a games file.")
+    model = Options.parse({"model": next(iter(options.model), None)}).model
+    fit = fit_games(games, replace(ratings, model=model, season=options.season), latest=True)
+    [season] = fit.seasons.values()
+    bracket = read_bracket_list(options.bracket, fit.games)
+    teams = playing(season.estimate.league, bracket.positions)
+    first, second = np.triu_indices(bracket.size, 1)
+    pairings = np.full((bracket.size, bracket.size), 0.5)
+    pairings[first, second] = win_chances(season.estimate, teams[first], teams[second])
+    pairings[second, first] = 1 - pairings[first, second]
+    if np.isnan(pairings).any():
+        raise FitError(
+            f"{examples(fit.games.files)}: the games are too few to show how much results vary. "
+            "Add games, or use --model bradley-terry."
+        )
+    notes: list[str] = []
+    known = _known(bracket, options.results, season.season, Options(aliases=ratings.aliases), notes)
+    tell(notes)
+    return Outlook(season.season, bracket, known, pairings, season.summary, fit.notes + notes)
+
+
+def _known(
+    bracket: Bracket, results: Any, season: Season, options: Options, notes: list[str]
+) -> Ints:
+    if results is None:
+        return bracket.undecided
+    games = read_games(results, options)
+    notes += games.notes
+    source = examples(games.files)
+    if season is not None and not games.rows["season"].has_nulls():
+        games = games.keep(pl.col("season").cast(pl.String) == str(season))
+        notes.append(f"{source}: took the {len(games.rows):,} of season {season} as decided.")
+    played = played_in(bracket, games)
+    return bracket.after(played.winner, played.loser, source)

@@ -1,0 +1,183 @@
+"""Odds, picks and pools for one tournament.
+
+`data` is a folder in Kaggle's layout, or games (as for `rate`) together with `bracket=`. Keyword
+options are those of `levelrank.tournament.options` and of the rating models.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from levelrank.api.feedback import tell
+from levelrank.api.forecasting import Outlook, outlook
+from levelrank.api.parallel import one_thread
+from levelrank.arrays import Floats, Ints
+from levelrank.errors import InputError, TooLargeError
+from levelrank.tournament import rivals
+from levelrank.tournament.options import BracketOptions, OddsOptions, PoolOptions
+from levelrank.tournament.picks import allowed_picks, choose, pick_values
+from levelrank.tournament.pool import Pool
+from levelrank.tournament.pool_search import Search
+from levelrank.tournament.scores import standard_error
+
+MOST_POOL_WORK = 1e11  # rivals × simulations × rounds × teams
+MOST_POOL_CELLS = 1e8  # simulations, or rivals, × rounds × teams
+
+
+class TournamentTable(pl.DataFrame):
+    """A Polars frame that also carries `summary`, as `--summary` writes it, and `tree`.
+
+    `tree` has a row for each slot, the final last: slot, round, and for each of the sides `first`
+    and `second` either `_slot`, the slot that feeds it, or `_team` and `_seed`. A backtest has
+    no tree, and frames derived from this one have neither.
+    """
+
+    summary: dict[str, Any]
+    tree: pl.DataFrame | None = None
+
+    @classmethod
+    def of(
+        cls, table: pl.DataFrame, summary: dict[str, Any], tree: pl.DataFrame | None = None
+    ) -> "TournamentTable":
+        result = cls(table)
+        result.summary, result.tree = summary, tree
+        return result
+
+
+def odds(data: Any, **options: Any) -> TournamentTable:
+    """Each team's exact chance to get through each round; or, with `pairs`, to beat each other."""
+    settings, ratings = OddsOptions.parse_with_ratings(options)
+    view = outlook(data, settings, ratings)
+    if settings.pairs:
+        return _result(view, _pairs(view))
+    rounds = range(view.bracket.first_round, view.bracket.rounds + 1)
+    chances = {f"round_{round_}": view.odds[round_] for round_ in rounds}
+    table = (
+        _teams(view)
+        .with_columns(**chances)
+        .sort(list(chances)[::-1], descending=True, maintain_order=True)
+    )
+    return _result(view, table)
+
+
+def bracket(data: Any, **options: Any) -> TournamentTable:
+    """The picks with the most expected points."""
+    settings, ratings = BracketOptions.parse_with_ratings(options)
+    view = outlook(data, settings, ratings)
+    values = pick_values(view.bracket, settings)
+    allowed = allowed_picks(view.bracket, view.known, settings.force)
+    table = _picks(view, choose(view.bracket, view.odds, values, allowed, settings.rule), values)
+    points = float(table["expected_points"].sum())
+    return _result(
+        view, table, [f"These picks expect {points:,.1f} points."], expected_points=points
+    )
+
+
+def pool(data: Any, **options: Any) -> TournamentTable:
+    """The picks with the best expected share of first place among `entries` entries."""
+    settings, ratings = PoolOptions.parse_with_ratings(options)
+    if settings.entries is None:
+        raise InputError("Say how many entries the pool has, yours included, with --entries N.")
+    view = outlook(data, settings, ratings)
+    values = pick_values(view.bracket, settings)
+    allowed = allowed_picks(view.bracket, view.known, settings.force)
+    draw, manner = _rivals(view, settings)
+    contest = Pool(view.bracket, view.chances, values, draw, settings.entries)
+    _require_affordable(contest, settings.simulations)
+    searching, measuring = np.random.default_rng(settings.seed).spawn(2)
+    with one_thread():
+        found = Search(contest, view.odds, allowed, settings.simulations, searching).run()
+        brackets = {name: picks for name, picks in found._asdict().items() if picks is not None}
+        shares = contest.shares(np.array(list(brackets.values())), settings.simulations, measuring)
+
+    gains = shares - shares[:, [list(brackets).index("expected_points")]]
+    figures = {
+        name: {
+            "share": float(shares[:, index].mean()),
+            "share_se": standard_error(shares[:, index]),
+            "gain": float(gains[:, index].mean()),
+            "gain_se": standard_error(gains[:, index]),
+            "expected_points": float(_picks(view, picks, values)["expected_points"].sum()),
+            "champion": view.bracket.entrants[picks[-1]].name,
+        }
+        for index, (name, picks) in enumerate(brackets.items())
+    }
+    labels = {
+        "best": "These picks",
+        "expected_points": "The expected-points bracket",
+        "one_upset": "That bracket with its best late upset",
+    }
+    notes = [
+        f"Rivals pick {manner}. Shares of first place among {settings.entries:,} entries, in "
+        f"{settings.simulations:,} fresh tournaments "
+        f"(an average entry gets {1 / settings.entries:.2%}):",
+        *(
+            f"  {labels[name]}: {each['share']:.2%} ± {each['share_se']:.2%}, expecting "
+            f"{each['expected_points']:,.1f} points, with {each['champion']} as champion."
+            for name, each in figures.items()
+        ),
+    ]
+    about = {name: getattr(settings, name) for name in ("entries", "simulations", "seed")}
+    summary = about | {"rivals": manner} | figures
+    return _result(view, _picks(view, found.best, values), notes, pool=summary)
+
+
+def _rivals(view: Outlook, settings: PoolOptions) -> tuple[rivals.Draw, str]:
+    field = view.bracket
+    if settings.pick_shares is not None:
+        shares = rivals.read_pick_shares(settings.pick_shares, field, view.season, view.odds)
+        return rivals.by_shares(field, shares, view.known), "by the public's shares"
+    seeds, basis = field.seeds, "by seed"
+    if np.isnan(seeds).any():
+        seeds = np.argsort(np.argsort(-view.pairings.sum(axis=1), kind="stable")) + 1.0
+        basis = "by rank in the ratings, for want of seeds"
+    manner = f"{basis}: a over b with odds (b/a)^{rivals.SEED_POWER}"
+    return rivals.by_seed(field, seeds, view.known), manner
+
+
+def _require_affordable(contest: Pool, simulations: int) -> None:
+    cells = contest.values.size
+    most = int(min(MOST_POOL_WORK / contest.drawn, MOST_POOL_CELLS) / cells)
+    if contest.drawn * cells > MOST_POOL_CELLS / 4:
+        raise TooLargeError(
+            f"A bracket of this size allows at most {int(MOST_POOL_CELLS / 4 / cells):,} --entries."
+        )
+    if simulations > most:
+        raise TooLargeError(
+            f"A pool and bracket of this size allow at most {most:,} --simulations."
+        )
+
+
+def _teams(view: Outlook) -> pl.DataFrame:
+    seeds = pl.Series("seed", view.bracket.seeds, nan_to_null=True).cast(pl.Int64)
+    return pl.DataFrame([view.bracket.names, seeds])
+
+
+def _picks(view: Outlook, picks: Ints, values: Floats) -> pl.DataFrame:
+    """`probability` is the chance that the pick is right."""
+    rounds = view.bracket.round
+    chance = view.odds[rounds, picks]
+    slots = pl.DataFrame({"slot": view.bracket.slots, "round": rounds}).hstack(_teams(view)[picks])
+    return slots.with_columns(probability=chance, expected_points=chance * values[rounds, picks])
+
+
+def _pairs(view: Outlook) -> pl.DataFrame:
+    """Kaggle's ID is season_lower_higher, and Pred the chance that the lower id wins."""
+    keys = view.bracket.keys
+    by_key = sorted(
+        range(len(keys)), key=lambda team: (len(keys[team]) * keys[team].isdecimal(), keys[team])
+    )
+    first, second = np.array(by_key)[np.array(np.triu_indices(len(keys), 1))]
+    prefix = "" if view.season is None else f"{view.season}_"
+    ids = prefix + pl.Series(keys).gather(first) + "_" + pl.Series(keys).gather(second)
+    return pl.DataFrame({"ID": ids, "Pred": view.pairings[first, second]}).drop_nans()
+
+
+def _result(
+    view: Outlook, table: pl.DataFrame, notes: Sequence[str] = (), **figures: Any
+) -> TournamentTable:
+    tell(notes)
+    summary = {"fits": [view.fit], **figures, "notes": [*view.notes, *notes]}
+    return TournamentTable.of(table, summary, view.bracket.tree())

@@ -1,0 +1,1 @@
+"""Knockout tournaments: brackets, forecasts, odds, picks and pools."""

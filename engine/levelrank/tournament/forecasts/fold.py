@@ -1,0 +1,80 @@
+"""What every forecast is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from levelrank.arrays import Bools, Floats, Ints
+from levelrank.errors import examples
+from levelrank.tournament.folder import Event, Folder
+from levelrank.tournament.predictors import Predictor
+from levelrank.tournament.season import MissingDataError
+
+Lesson = TypeVar("Lesson")
+
+
+@dataclass(frozen=True)
+class Forecast:
+    chances: Floats  # [i, j]: that team i beats team j; may be NaN if either is out
+    summary: dict[str, Any] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    by_round: Floats | None = None  # odds of a model that gives them without regard to the draw
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A tournament to predict, what is known of it, and the seasons that may be trained on."""
+
+    folder: Folder
+    event: Event
+    known: Ints
+    training: Sequence[int]
+
+    @cached_property
+    def contenders(self) -> Bools:
+        """All but the teams known to have lost a play-in."""
+        return np.asarray(self.event.bracket.possible(self.known)[0])
+
+    def values(self, predictors: Sequence[Predictor], event: Event | None = None) -> Floats:
+        """(teams, predictors), for the tournament to predict or for one to train on."""
+        if event is None:
+            event, needed = self.event, self.contenders
+        else:
+            needed = np.isin(np.arange(event.bracket.size), [event.games.winner, event.games.loser])
+        values = np.column_stack([each.values(self.folder, event) for each in predictors])
+        for predictor, lacking in zip(predictors, np.isnan(values).T & needed, strict=True):
+            if lacking.any():
+                teams = examples(event.bracket.names.filter(lacking))
+                raise MissingDataError(f"there is no {predictor.name} for {teams}.")
+        return values
+
+    def lessons(self, learn: Callable[[Event], Lesson]) -> dict[int, Lesson]:
+        """What `learn` makes of each training season that has what it needs."""
+        lessons = {}
+        for season in self.training:
+            with suppress(MissingDataError):
+                lessons[season] = learn(self.folder.event(season))
+        return lessons
+
+    def required_lessons(self, learn: Callable[[Event], Lesson]) -> dict[int, Lesson]:
+        if lessons := self.lessons(learn):
+            return lessons
+        raise MissingDataError("there is no other tournament with its predictors to train on.")
+
+
+class Forecaster(NamedTuple):
+    predict: Callable[[Fold], Forecast]
+    fits: Sequence[str] = ()  # the regular-season fits that it uses, to be made beforehand
+
+
+def differences(values: Floats) -> Floats:
+    """[i, j] is values[i] − values[j]."""
+    return values[:, None] - values
+
+
+def centred(values: Floats) -> Floats:
+    return np.asarray(values - np.nanmean(values, axis=0))

@@ -1,0 +1,105 @@
+"""Gupta's tournament regression (Eqn 8 and Appendix B), by projected Newton steps.
+
+A team's strength is Σ βₙxₙ, and β maximises Σ ln F(winner's strength − loser's) over past games.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from levelrank.arrays import Bools, Floats
+from levelrank.errors import FitError, examples
+from levelrank.linalg.newton import maximize
+from levelrank.models.dual_proportion import laplace_terms
+
+STRONGEST_TERM = 9.0  # the paper's bound on |βₙxₙ|
+
+
+class DensePoint(NamedTuple):
+    """An objective of a few parameters. `curvature` is the negated Hessian."""
+
+    value: float
+    gradient: Floats
+    curvature: Floats
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A coefficient that is held at its bound has no standard error."""
+
+    names: Sequence[str]
+    coefficients: Floats
+    se: Floats
+    log_likelihood: float
+    games: int
+
+    def summary(self) -> dict[str, Any]:
+        rows = zip(self.names, self.coefficients.tolist(), self.se.tolist(), strict=True)
+        return {
+            "training_games": self.games,
+            "log_likelihood": self.log_likelihood,
+            "coefficients": [
+                {"predictor": name, "coefficient": value, "se": se if np.isfinite(se) else None}
+                for name, value, se in rows
+            ],
+        }
+
+
+def regress(names: Sequence[str], differences: Floats, extremes: Floats) -> Regression:
+    """`differences` is (games, predictors), winner less loser; `extremes` is each greatest |xₙ|."""
+    # In these units every coefficient has the same bound, and one tolerance suits them all.
+    scale = np.where(extremes > 0, extremes, 1)
+    rows = differences / scale
+    require_independent(names, rows)
+    won, lost = np.ones(len(rows)), np.zeros(len(rows))
+
+    def evaluate(coefficients: Floats) -> DensePoint:
+        terms = laplace_terms(rows @ coefficients, won, lost)
+        return DensePoint(terms.value, terms.slope @ rows, rows.T * terms.curvature @ rows)
+
+    coefficients, se, value = climb(evaluate, np.zeros(len(names)), rows.T @ rows, STRONGEST_TERM)
+    return Regression(names, coefficients / scale, se / scale, value, len(rows))
+
+
+def climb(
+    evaluate: Callable[[Floats], DensePoint], start: Floats, stiffness: Floats, bound: float
+) -> tuple[Floats, Floats, float]:
+    """The maximum within ±`bound`, its standard errors, and the value there.
+
+    An upset has no curvature (Eqn 19), so a fading share of `stiffness` keeps each step finite.
+    """
+
+    def solve(point: DensePoint, damping: float, held: Bools, rhs: Floats) -> Floats:
+        matrix = point.curvature + max(0.01 * damping**2, 1e-12) * stiffness
+        matrix = np.where(held | held[:, None], np.eye(len(held)), matrix)
+        return np.asarray(np.linalg.solve(matrix, rhs * ~held))
+
+    def step(parameters: Floats, point: DensePoint, damping: float) -> Floats:
+        outward = np.sign(parameters) * (np.abs(parameters) >= bound)
+        held = outward * point.gradient > 0
+        move = solve(point, damping, held, point.gradient)
+        while (escaping := ~held & (outward * move > 0)).any():
+            held |= escaping
+            move = solve(point, damping, held, point.gradient)
+        return move
+
+    optimum = maximize(evaluate, step, start, lambda trial: trial.clip(-bound, bound))
+    if not optimum.converged:
+        raise FitError("the regression did not converge. Use fewer predictors or more seasons.")
+    held = np.abs(optimum.parameters) >= bound
+    variance = solve(optimum.point, 0, held, np.eye(len(held))).diagonal()
+    return optimum.parameters, np.sqrt(np.where(held, np.nan, variance)), optimum.point.value
+
+
+def require_independent(names: Sequence[str], rows: Floats) -> None:
+    sizes, directions = np.linalg.eigh(rows.T @ rows)
+    if sizes[0] <= 1e-12 * sizes[-1]:
+        tangled = [
+            name for name, part in zip(names, directions[:, 0], strict=True) if part**2 > 1e-6
+        ]
+        raise FitError(
+            f"the games cannot settle the coefficient of {examples(tangled)}: it is constant, or "
+            "follows from other predictors. Leave one out, or train on more seasons."
+        )

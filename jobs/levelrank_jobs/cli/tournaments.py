@@ -1,0 +1,107 @@
+"""The commands about knockout tournaments."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import levelrank
+from levelrank.options import Options
+from levelrank.tournament.options import (
+    FOLDER_OPTIONS,
+    BacktestOptions,
+    BracketOptions,
+    ForecastOptions,
+    OddsOptions,
+    PoolOptions,
+)
+from levelrank_jobs.cli.declare import Command, options_of, output_option, summary_option
+
+if TYPE_CHECKING:
+    from levelrank import TournamentTable
+
+RATING_OPTIONS = {field.name for field in fields(Options)}
+NOT_FOR_CHANCES = (
+    *("model", "season", "anchor", "confidence", "min_games"),
+    *("no_se", "rank_range", "team_info", "rank_within"),
+)
+FILE_OPTIONS = ("bracket", "results", "pick_shares", "aliases", "pool_outside")
+
+
+def _parameters(declared: type[ForecastOptions]) -> Callable[[Command], Command]:
+    """DATA, the outputs, a command's own options, and the rating options that bear on it."""
+    folder_only = declared is BacktestOptions
+    unused = RATING_OPTIONS - set(FOLDER_OPTIONS) if folder_only else NOT_FOR_CHANCES
+
+    def decorate(command: Command) -> Command:
+        command = options_of(declared)(options_of(Options, without=unused)(command))
+        argument = click.argument("data", nargs=1 if folder_only else -1, required=True)
+        return argument(output_option(summary_option(command)))
+
+    return decorate
+
+
+@click.command()
+@_parameters(OddsOptions)
+def odds(**given: Any) -> None:
+    """Give each team's chance to win each round.
+
+    DATA is a folder in Kaggle's layout, or games files together with --bracket.
+    """
+    _run(levelrank.odds, given)
+
+
+@click.command()
+@_parameters(BracketOptions)
+def bracket(**given: Any) -> None:
+    """Pick the bracket with the most expected points.
+
+    DATA is a folder in Kaggle's layout, or games files together with --bracket.
+    """
+    _run(levelrank.bracket, given)
+
+
+@click.command()
+@_parameters(PoolOptions)
+def pool(**given: Any) -> None:
+    """Pick the bracket most likely to win a pool.
+
+    DATA is a folder in Kaggle's layout, or games files together with --bracket.
+    """
+    _run(levelrank.pool, given)
+
+
+@click.command()
+@_parameters(BacktestOptions)
+def backtest(**given: Any) -> None:
+    """Score forecasts on past tournaments.
+
+    DATA is a folder in Kaggle's layout. Repeat --model to compare several.
+    """
+    _run(levelrank.backtest, given)
+
+
+COMMANDS = [odds, bracket, pool, backtest]
+
+
+def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> None:
+    from levelrank.api.forecasting import data_files, is_folder
+    from levelrank_jobs.cli.bracket_drawing import drawn
+    from levelrank_jobs.cli.output import check_outputs, emit, write_summary
+
+    data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
+    if isinstance(data, tuple) and len(data) == 1:
+        data = data[0]
+    sources = [data]
+    if is_folder(data):
+        chosen = {field.name: given[field.name] for field in fields(ForecastOptions)}
+        sources = data_files(data, ForecastOptions.parse(chosen))
+    check_outputs(output, summary, [*sources, *map(given.get, FILE_OPTIONS)])
+    table = function(data, **given)
+    write_summary(table.summary, summary)
+    if "slot" in table.columns and table.tree is not None and not output and sys.stdout.isatty():
+        click.echo(drawn(table.tree, table))
+    else:
+        emit(table, output, tree=table.tree)
