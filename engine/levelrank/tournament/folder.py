@@ -9,7 +9,6 @@ import polars as pl
 
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import examples
-from levelrank.games.companions import read_team_names
 from levelrank.games.names import UNKNOWN, match_teams
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
@@ -70,10 +69,6 @@ class Folder:
         ids = self._seeds.text("team")
         positions = match_teams(self.games, ids)
         names = self.games.teams.gather(positions).zip_with(pl.Series(positions != UNKNOWN), ids)
-        if "teams" in self.files:  # it also names the teams that have no games
-            listed = read_team_names(self.files["teams"])
-            others = ids.replace(listed["id"], listed["name"])
-            names = names.zip_with(pl.Series(positions != UNKNOWN), others)
         self._entrants = pl.DataFrame([self._seeds.text("seed"), names.rename("name"), ids])
         self._entrants = self._entrants.with_columns(position=positions).with_row_index()
         self._seed_seasons = self._seeds.numbers("season")
