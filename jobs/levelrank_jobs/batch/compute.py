@@ -13,7 +13,7 @@ from levelrank import __version__
 from levelrank.api.season import fit_season
 from levelrank.errors import InputError
 from levelrank.games.table import Games
-from levelrank_jobs.batch.cache import pack, unpack
+from levelrank_jobs.batch.cache import Cache, pack, unpack
 from levelrank_jobs.batch.plan import Unit
 from levelrank_jobs.report.evidence import plotted_games, precision_trend
 
@@ -23,6 +23,10 @@ MARK = "\0"  # readers strip this from names
 class _ByPosition(Games):
     def places(self, rows: pl.DataFrame) -> str:
         return f"{MARK}{','.join(map(str, rows['line'].head(6)))}{MARK}"
+
+
+def compute_in_cache(unit: Unit, cache: Cache) -> None:
+    cache.put(unit.key, compute(unit, cache.require(unit.games_key)))
 
 
 def compute(unit: Unit, packed_games: bytes) -> bytes:

@@ -94,7 +94,7 @@ def _backtest(section: "_Section", top: "_Section") -> Entry:
     shared = [name for name in FOLDER_OPTIONS if name != "jobs"]
     section.allow("name", "data", "model", "models", "formats", *own, *shared)
     options = section.options(BacktestOptions, own) | section.options(Options, shared)
-    models = section.models(_list_of(_text)) or []
+    models = section.models(_list_of(_forecast)) or []
     with section.blamed("name"):
         parsed = BacktestOptions.parse_with_ratings(options | {"model": models})[0]
     # A model may be a file, and a predictor FILE or FILE:COLUMN.
@@ -108,6 +108,17 @@ def _backtest(section: "_Section", top: "_Section") -> Entry:
         compare_to=None,
         **_destination(section, top),
     )
+
+
+def _forecast(value: Any) -> str:
+    if "." in _text(value):
+        return str(value)  # a file of ratings
+    from levelrank.tournament.forecasts import FORECASTERS
+
+    try:
+        return str(choice(*FORECASTERS)(value))
+    except ValueError as error:
+        raise ValueError(f"a file of ratings or {error}") from None
 
 
 def _destination(section: "_Section", top: "_Section") -> dict[str, Any]:

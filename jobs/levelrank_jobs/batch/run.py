@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pkgutil import resolve_name
 from typing import Any
 
+from levelrank.api.feedback import tell
 from levelrank.api.parallel import WorkerLostError, Workers
 from levelrank.errors import InputError, LevelrankError
 from levelrank_jobs.batch import log, manifest
@@ -23,8 +24,8 @@ SECONDS_PER_BACKTEST = 2.0
 LARGE_TASK = 0.1  # some 100,000 games; large enough to be kept from the main process
 
 
-def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> dict[str, Record]:
-    """Bring the output up to date, and give the record of each league and backtest."""
+def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> list[str]:
+    """Bring the output up to date, and give the names of whatever failed."""
     with locked(job.output) as cache:
         versions = manifest.versions()
         home = job.path.parent.resolve()
@@ -35,6 +36,7 @@ def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> 
         run.compute(plans, scheduler)
         run.publish(plans)
         records = {entry.name: run.records[entry.name] for entry in job.entries}
+        failed = [name for name, record in records.items() if record["status"] == "failed"]
         cache.prune(run.attempted.union(*(record["cache"] for record in records.values())))
         sweep(job.output, job.entries)
         sections = {
@@ -50,8 +52,12 @@ def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> 
             "versions": versions,
             "failures": run.failures,
         }
-        manifest.write_manifest(job.output, about | sections)
-    return records
+        try:
+            manifest.write_manifest(job.output, about | sections)
+        except InputError as error:
+            tell([str(error)])
+            return [*failed, manifest.NAME]
+    return failed
 
 
 class _Run:
@@ -92,7 +98,7 @@ class _Run:
         """The plans that are still good, with the units of the leagues."""
         leagues = [plan for plan in plans if plan.entry.kind == "league"]
         good = [plan for plan in plans if plan.entry.kind != "league"]
-        for plan, outcome, seconds in self._for_each(leagues, "Reading"):
+        for plan, outcome, seconds in self._for_each(leagues, "Reading", league="split:split"):
             if isinstance(outcome, Failure):
                 self._fail(plan.entry, [outcome])
             else:
@@ -108,7 +114,9 @@ class _Run:
 
         def task_at(index: int) -> tuple[Any, ...]:
             unit = missing[index][1]
-            return "compute", None, unit, cache.require(unit.games_key)
+            if scheduler:
+                return "compute:compute", None, unit, cache.require(unit.games_key)
+            return "compute:compute_in_cache", None, unit, cache
 
         guesses = [unit.seconds for _, unit in missing]
         for index, result in self.workers.stream(_attempt, task_at, guesses, "Fitting", scheduler):
@@ -116,15 +124,16 @@ class _Run:
             outcome, seconds = _opened(result)
             plan.seconds["fit"] += seconds
             try:
-                if not isinstance(outcome, Failure):
+                if isinstance(outcome, bytes):
                     cache.put(unit.key, outcome)
-                    continue
             except InputError as error:
                 outcome = Failure(str(error))
-            plan.failures.append(Failure(outcome.error, unit))
+            if isinstance(outcome, Failure):
+                plan.failures.append(Failure(outcome.error, unit))
 
     def publish(self, plans: list[Plan]) -> None:
-        for plan, outcome, seconds in self._for_each(plans, "Publishing"):
+        stages = {"league": "publish:publish", "backtest": "backtest:backtest"}
+        for plan, outcome, seconds in self._for_each(plans, "Publishing", **stages):
             entry = plan.entry
             if not isinstance(outcome, dict):
                 self._fail(entry, outcome if isinstance(outcome, list) else [outcome], plan.units)
@@ -145,14 +154,14 @@ class _Run:
             }
             self._finish(entry, record)
 
-    def _for_each(self, plans: list[Plan], label: str) -> Iterator[tuple[Plan, Any, float]]:
-        """Take each plan to its next stage, on this machine."""
+    def _for_each(
+        self, plans: list[Plan], label: str, **stages: str
+    ) -> Iterator[tuple[Plan, Any, float]]:
+        """Take each plan through the stage named for its kind, on this machine."""
 
         def task_at(index: int) -> tuple[Any, ...]:
             plan = plans[index]
-            stage = "publish" if plan.units else "split"
-            stage = stage if plan.entry.kind == "league" else "backtest"
-            return stage, self.setting.home, plan, self.setting
+            return stages[plan.entry.kind], self.setting.home, plan, self.setting
 
         guesses = [
             plan.input_bytes * SECONDS_PER_BYTE
@@ -192,7 +201,7 @@ def _attempt(task: tuple[Any, ...]) -> tuple[Any, float]:
     Stages go by name, so that only the process that runs one imports the numerics.
     """
     stage, home, *arguments = task
-    work = resolve_name(f"levelrank_jobs.batch.{stage}:{stage}")
+    work = resolve_name(f"levelrank_jobs.batch.{stage}")
     began = time.perf_counter()
     try:
         with chdir(home) if home else nullcontext():

@@ -24,14 +24,12 @@ def run(job_file: Path, jobs: str | None, scheduler: str | None) -> None:
     if scheduler and not find_spec("distributed"):
         raise InputError("--scheduler needs Dask. Install levelrank with its extra [cluster].")
     job = load_job(job_file)
-    records = run_job(job, Options.parse({"jobs": jobs}).jobs, scheduler)
-
-    failed = [name for name, record in records.items() if record["status"] == "failed"]
+    failed = run_job(job, Options.parse({"jobs": jobs}).jobs, scheduler)
     if failed:
-        say(f"Failed: {len(failed)} of {len(records)} ({examples(failed)}).")
+        say(f"Failed: {examples(failed)}.")
     here = Path.cwd()
     output = job.output.relative_to(here) if job.output.is_relative_to(here) else job.output
-    if folders := [record["folder"] for name, record in records.items() if name not in failed]:
+    if folders := [entry.folder for entry in job.entries if entry.name not in failed]:
         say(f"{counted(len(folders), 'report')}:")
         for folder in folders:
             say(f"  {output / folder / REPORT}")

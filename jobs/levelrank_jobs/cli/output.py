@@ -96,7 +96,7 @@ def _page(table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFra
         names = [Path(file).name.partition(".")[0] for file in fit.games.files]
         return fit_page(names[0] if len(names) == 1 else "Ratings", fit, inputs)
     title, notes = str(command.info_name).capitalize(), without_folders(notes, inputs)
-    if tree is None:
+    if tree is None or "team" not in table.columns:
         return table_page(title, table, closing, notes)
     return bracket_page(title, table, tree, closing, notes)
 

@@ -68,8 +68,8 @@ def bracket_page(
         return boxes[-1]
 
     game(tree.row(-1, named=True))
-    names = {0: "Play-in", last_round - 1: "Semifinal"} if last_round > 1 else {0: "Play-in"}
-    rounds = [names.get(number, f"Round {number}") for number in range(first_round, last_round)]
+    names = {last_round - 1: "Semifinals", last_round: "Final", 0: "Play-ins"}
+    rounds = [names.get(number, f"Round {number}") for number in range(first_round, last_round + 1)]
     return render(
         "bracket",
         title,
@@ -77,7 +77,7 @@ def bracket_page(
         table,
         remark=remark,
         notes=notes,
-        headings=["Field", *(f"{name} winner" for name in rounds), "Champion"],
+        headings=[*rounds, "Champion"],
         boxes=leaves + boxes,
         rows=len(leaves),
         strokes="".join(strokes),

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-FINE_COLUMNS = ("probability", "p_value", "variance", "pull", "round_", "log_loss", "brier")
+FINE_COLUMNS = ("probability", "p_value", "variance", "pull", "round_", "log_loss", "brier", "Pred")
 
 
 def telling_columns(table: pl.DataFrame) -> list[pl.Series]:

@@ -18,11 +18,13 @@ from levelrank.options import Options
 MOST_POINTS = 2000
 PLOTTED = ("file", "line", "date", "home", "away", "margin", "adjusted", "residual", "studentized")
 
-# Shares of the season's games. A large league gets the early ones, where precision changes most
-# and which together cost less than one fit.
-SHARES = (1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8)
-FEW_SHARES = (1 / 8, 1 / 4, 1 / 2)
-FEW_FROM = 10_000  # games
+# From so many games on, the shares of them at which a season is fitted again. A large league
+# gets only early ones, which are cheap, and where precision changes most.
+SHARES = {
+    100_000: (1 / 8, 1 / 3),
+    10_000: (1 / 8, 1 / 4, 1 / 2),
+    0: (1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8),
+}
 
 
 def plotted_games(estimate: Estimate, options: Options) -> pl.DataFrame:
@@ -51,12 +53,12 @@ def precision_trend(season: Season, games: Games, options: Options) -> list[dict
     The final date has no figures: the report takes those from the rating table.
     """
     dates = games.rows["date"].sort()
-    shares = SHARES if len(dates) < FEW_FROM else FEW_SHARES
+    shares = next(shares for least, shares in SHARES.items() if len(dates) >= least)
     days: set[date] = {dates[int(share * (len(dates) - 1))] for share in shares} - {dates[-1]}
     points = []
     for day in sorted(days):
         try:
-            table = table_on(season, games, day, replace(options, rank_range=False))
+            table = table_on(season, games, day, replace(options, rank_range=False, min_games=None))
         except LevelrankError:
             continue  # too few games as yet
         # Until most teams are linked, standard errors speak of small groups and not of the league.

@@ -2,6 +2,8 @@ const MODELS = {
   "least-squares": "Least squares", "offense-defense": "Offense and defense",
   "dual-proportion": "Dual proportion", "bradley-terry": "Bradley-Terry",
 };
+// A phone shows only the first few columns.
+const LEADING = ["group", "rank", "rank_change", "team", "rating", "rating_change", "se", "low", "high"];
 const TOP_TEAMS = 15, MOST_DOTS = 2000;
 const teamTable = new DataTable($("#table"), 25), flaggedTable = new DataTable($("#flagged"), 10);
 const modelChoice = $("#model"), seasonChoice = $("#season"), axisChoice = $("#residuals select");
@@ -43,9 +45,8 @@ function show() {
   ].filter(Boolean).join(" · ");
   $("#changes").textContent = model.since ? `Changes are since ${model.since}.` : "";
 
-  const beside = (name) => columns.filter((column) => column.name === `${name}_change`);
-  const unmoved = columns.filter(({ name }) => !/^(rank|rating)_change$/.test(name));
-  teamTable.show(unmoved.flatMap((column) => /^(rank|rating)$/.test(column.name) ? [column, ...beside(column.name)] : column));
+  const place = ({ name }) => (LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length);
+  teamTable.show(columns.sort((a, b) => place(a) - place(b)));
   const flagged = view.games.filter((game) => game.flagged);
   $("#flagged").hidden = !flagged.length;
   flaggedTable.show(gameColumns.filter(({ name }) => name !== "flagged")
@@ -61,7 +62,7 @@ function show() {
 function showFigures(flagged) {
   const { fit, games } = view;
   const figure = (label, value, digits, se) => value == null ? null : html("div", {}, html("dt", {}, label),
-    html("dd", {}, digits ? fixed(value, digits) : count(value), se == null ? null : html("small", {}, ` ± ${fixed(se, digits)}`)));
+    html("dd", {}, digits ? fixed(value, digits) : count(value), se == null ? null : html("small", {}, ` ± ${fixed(se, digits)} SE`)));
   $("#figures").replaceChildren(...[
     figure("Teams", fit.teams), figure("Games", fit.games),
     figure("Unlinked groups", fit.groups > 1 ? fit.groups : null),
@@ -102,8 +103,8 @@ function drawTop(section) {
 }
 
 function drawResiduals(section) {
-  const across = axisChoice.value, up = view.inPoints ? "residual" : "studentized";
-  const games = view.games.filter((game) => game[across] != null && game[up] != null);
+  const across = axisChoice.value;
+  const games = view.games.filter((game) => game[across] != null);
   section.hidden = !games.length;
   if (!games.length) return;
   const sampled = view.games.length < view.fit.games;
@@ -111,12 +112,12 @@ function drawResiduals(section) {
     (sampled ? `A sample of ${count(view.games.length)} of the ${count(view.fit.games)} games. ` : "") +
     (games.some((game) => game.flagged) ? "Every flagged game is shown, in red." : "No game is flagged.");
   const { x, y, add } = plot($(".chart", section), {
-    xs: games.map((game) => game[across]), ys: [0, ...games.map((game) => game[up])],
-    xTitle: axisChoice.selectedOptions[0].text, yTitle: view.inPoints ? "Residual" : "Studentized residual",
+    xs: games.map((game) => game[across]), ys: [0, ...games.map((game) => game.residual)],
+    xTitle: axisChoice.selectedOptions[0].text, yTitle: view.inPoints ? "Residual" : "Result less chance",
   });
   const size = games.length < 100 ? 4.5 : 2.6;
   add(games.sort((a, b) => a.flagged - b.flagged).map((game) => svg("circle",
-    { class: game.flagged ? "flag" : "point", cx: x(game[across]), cy: y(game[up]), r: game.flagged ? 5.5 : size },
+    { class: game.flagged ? "flag" : "point", cx: x(game[across]), cy: y(game.residual), r: game.flagged ? 5.5 : size },
     tip([`${game.home} v ${game.away}`, game.date, game.margin != null && `margin ${game.margin}`,
       `expected ${game.adjusted}`, `line ${game.line}`].filter(Boolean).join(" · ")))));
 }

@@ -17,7 +17,7 @@ const indices = (length) => Array.from({ length }, (_, index) => index);
 
 const HEADINGS = new Map([
   ["se", "SE"], ["sigma0", "S₀"], ["rank_change", "Δ rank"], ["rating_change", "Δ rating"],
-  ["rank_best", "Best"], ["rank_worst", "Worst"], ["schedule_strength", "Schedule"],
+  ["rank_best", "Best rank"], ["rank_worst", "Worst rank"], ["schedule_strength", "Schedule"],
 ]);
 const heading = (name) =>
   HEADINGS.get(name) ?? name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());

@@ -1,0 +1,77 @@
+"""A real Dask scheduler and workers on loopback. The workers may open no file of the job's."""
+
+import socket
+from importlib.util import find_spec
+
+import pytest
+
+from tests.conftest import need
+
+SERVE = """
+import asyncio, sys, distributed
+
+async def serve(kind, *arguments, **settings):
+    local = dict(host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0")
+    async with kind(*arguments, **local, **settings, scheduler_file="scheduler.json") as node:
+        with open(sys.argv[1], "w") as ready:
+            print(node.address, file=ready)
+        await node.finished()
+
+if sys.argv[1] == "scheduler":
+    asyncio.run(serve(distributed.Scheduler, allowed_failures=int(sys.argv[2])))
+else:
+    asyncio.run(serve(distributed.Worker, nthreads=1, local_directory="."))
+"""
+
+
+@pytest.fixture(autouse=True)
+def dask():
+    need(find_spec("distributed"), "Dask")
+
+
+def start_cluster(site, fault, allowed_failures):
+    quiet = {"DASK_LOGGING__DISTRIBUTED": "critical"}
+    site.spawn(["-c", SERVE, "scheduler", allowed_failures], **quiet)
+    names = ["worker-1", "worker-2"]
+    forbidden = f"{site.folder}/"
+    workers = [
+        site.spawn(["-c", SERVE, name], fault, FORBIDDEN=forbidden, **quiet) for name in names
+    ]
+    ready = [site.signals / name for name in ["scheduler", *names]]
+    site.wait_for(lambda: all(path.exists() and path.read_text() for path in ready))
+    return ready[0].read_text().strip(), workers
+
+
+@pytest.mark.parametrize("allowed_failures", [3, 0], ids=["Dask retries", "we retry"])
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, allowed_failures):
+    address, workers = start_cluster(site, "die-once", allowed_failures)
+    site.run()
+    local = site.published("*/*.csv")
+    site.out.rename(site.folder / "local")
+
+    monkeypatch.setattr("levelrank_jobs.batch.compute.fit_season", None)  # none can be done here
+    site.run("--scheduler", address)
+    assert site.published("*/*.csv") == local
+    assert len(list(site.signals.glob("fitting-*"))) == 2
+    site.wait_for(lambda: [worker.poll() for worker in workers].count(-9) == 1)
+
+    # With no workers left, the run must end and say so.
+    for worker in workers:
+        worker.kill()
+        worker.wait()
+    monkeypatch.setattr("levelrank.api.cluster.PATIENCE", 0.5)
+    site.correct("north")
+    assert "has had no workers" in site.run("--scheduler", address, status=1).err
+    assert site.published("*/*.csv") == local
+
+
+def test_a_scheduler_that_does_not_answer_is_named(site):
+    import dask
+
+    with socket.socket() as ours, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert (
+            f"Cannot reach a Dask scheduler at {address}"
+            in site.run("--scheduler", address, status=2).err
+        )

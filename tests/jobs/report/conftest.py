@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from tests.conftest import need
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    need(path := shutil.which("chromium"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file. Any error, dialog or request for another address fails the test."""
+    problems, contexts = [], []
+
+    def open_page(path, width=1280, **settings):
+        viewport = {"width": width, "height": 900}
+        contexts.append(browser.new_context(viewport=viewport, offline=True, **settings))
+        page = contexts[-1].new_page()
+        for event in ("pageerror", "console", "dialog"):
+            page.on(event, lambda problem: problems.append(str(problem)))
+        page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
