@@ -133,8 +133,7 @@ def _rivals(view: Outlook, settings: PoolOptions) -> tuple[rivals.Draw, str]:
     if np.isnan(seeds).any():
         seeds = np.argsort(np.argsort(-view.pairings.sum(axis=1), kind="stable")) + 1.0
         basis = "by rank in the ratings, for want of seeds"
-    manner = f"{basis}: a over b with odds (b/a)^{rivals.SEED_POWER}"
-    return rivals.by_seed(field, seeds, view.known), manner
+    return rivals.by_seed(field, seeds, view.known), f"{basis}: a over b with chance b/(a+b)"
 
 
 def _require_affordable(contest: Pool, simulations: int) -> None:

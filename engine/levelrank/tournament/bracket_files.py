@@ -1,7 +1,5 @@
-"""Brackets and their results, from Kaggle's seeds and slots or from a plain list."""
+"""A bracket from a plain list of teams, and the games that were played in a bracket."""
 
-import re
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +13,6 @@ from levelrank.games.tables import TEAM_HEADINGS, Table, read_table
 from levelrank.tournament.bracket import Bracket, Entrant, Slot, require_modest
 
 BYES = ("bye", "(bye)", "-", "--")
-MOST_ROUNDS = 32
 
 
 class Played(NamedTuple):
@@ -107,52 +104,3 @@ def _lines(table: Table, games: Games) -> list[Slot | Entrant]:
         for game, (row, rival) in enumerate(zip(np.flatnonzero(named), rivals, strict=True), 1):
             nodes[row] = Slot(f"R0G{game}", 0, nodes[row], entrant(int(row), rival))
     return nodes
-
-
-def slotted_bracket(slots: Table, seeded: Mapping[str, Entrant]) -> Bracket:
-    """One season of Kaggle's slots, each of which names two seeds or earlier slots."""
-    require_modest(len(slots) + 1, slots.name)
-    names = slots.text("slot").to_list()
-    sides = list(zip(slots.text("strong_seed"), slots.text("weak_seed"), strict=True))
-    row_of = {name: row for row, name in enumerate(names)}
-
-    def fault(slot: str, complaint: str) -> InputError:
-        return slots.error(row_of[slot], f"slot {slot} {complaint}")
-
-    feeds: dict[str, str] = {}
-    for row, (slot, pair) in enumerate(zip(names, sides, strict=True)):
-        if row_of[slot] != row or slot in seeded:
-            raise fault(slot, "has the name of another slot or of a seed. Rename or remove it.")
-        for side in pair:
-            if side not in row_of and side not in seeded:
-                raise fault(slot, f"takes {side}, which is no seed or slot. Add it, or correct it.")
-            if side in feeds:
-                raise fault(slot, f"takes {side}, as slot {feeds[side]} does. Correct one of them.")
-            feeds[side] = slot
-    if unplaced := [code for code in seeded if code not in feeds]:
-        raise InputError(f"{slots.name}: no slot takes seed {examples(unplaced)}. Add its slot.")
-    finals = [slot for slot in names if slot not in feeds]
-    if len(finals) > 1:
-        raise fault(finals[0], f"leads nowhere, nor does {examples(finals[1:])}. Keep one final.")
-
-    depth = dict.fromkeys(finals, 0)
-    for level in range(1, MOST_ROUNDS):
-        depth |= {slot: level for slot in names if depth.get(feeds.get(slot, "")) == level - 1}
-    for slot in [slot for slot in names if slot not in depth]:
-        raise fault(slot, f"is in a circle, or over {MOST_ROUNDS} rounds from the final. Mend it.")
-    rounds = _rounds(depth, feeds)
-
-    def build(name: str) -> Any:
-        return seeded.get(name) or Slot(name, rounds[name], *map(build, sides[row_of[name]]))
-
-    return Bracket.under(build(finals[0]))
-
-
-def _rounds(depth: Mapping[str, int], feeds: Mapping[str, str]) -> dict[str, int]:
-    """R3W1 is in round 3 and W16 is a play-in. Under other names, count back from the final."""
-    levels = max(depth.values()) + 1
-    named = {slot: int(found[1]) if (found := re.match(r"R(\d+)", slot)) else 0 for slot in depth}
-    ascends = all(named[slot] < named[feeds[slot]] for slot in depth if slot in feeds)
-    if ascends and 0 < max(named.values()) <= levels:
-        return named
-    return {slot: levels - below for slot, below in depth.items()}

@@ -39,7 +39,7 @@ class Components:
     home: Ints
     away: Ints
     neutral_margin: Floats  # less the home advantage
-    edges: dict[str, Floats]  # by measure, each with its own game left out
+    edges: dict[str, Floats]  # by measure, fitted without that game, less the home advantage
 
     @cached_property
     def filled_ratings(self) -> Floats:

@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from levelrank.errors import InputError, suggestion
 from levelrank.options import (
-    NOT_NEGATIVE,
     WHOLE,
     Options,
     OptionSet,
@@ -45,9 +44,11 @@ def _sources(value: Any) -> tuple[Any, ...]:
 
 def _by_round(value: Any) -> tuple[float, ...]:
     try:
-        return tuple(map(NOT_NEGATIVE, _listed(value)))
+        return tuple(map(number("", lambda points: 0 <= points <= 1e9), _listed(value)))
     except ValueError:
-        raise ValueError("numbers of zero or more, one for each round, such as 1,2,4,8") from None
+        raise ValueError(
+            "numbers from 0 to a billion, one for each round, such as 1,2,4,8"
+        ) from None
 
 
 def _seasons(value: Any) -> tuple[int, ...]:

@@ -86,8 +86,8 @@ class Pool:
     def units(self, levels: int) -> Floats:
         """Each pick's value as a whole number, in a unit that keeps scores within `levels`."""
         most = self.best_score(self.values)
-        whole = np.rint(np.minimum(self.values.ravel(), 1e12) * 1e4).astype(np.int64)
-        unit = max(np.gcd.reduce(whole) / 1e4, most / levels)
+        whole = np.rint(self.values.ravel() * 1e3).astype(np.int64)
+        unit = max(np.gcd.reduce(whole) / 1e3, most / levels)
         return np.asarray(np.rint(self.values.ravel() / unit), dtype=np.float32)
 
     def best_score(self, values: Floats) -> float:

@@ -28,9 +28,9 @@ class Predictor:
     fits: tuple[str, ...] = ()
 
     def values(self, folder: Folder, event: Event) -> Floats:
-        if self.name not in event.values:
-            event.values[self.name] = self.compute(folder, event)
-        return event.values[self.name]
+        if self not in event.values:
+            event.values[self] = self.compute(folder, event)
+        return event.values[self]
 
 
 def of_field(event: Event, by_position: Floats) -> Floats:
@@ -158,10 +158,7 @@ def table_predictor(source: Any, folder: Folder, flag: str, names: Collection[st
                 f"{', '.join(names)}.{suggestion(source, names)}"
             )
         source, column = located
-        name = source.name.partition(".")[0] + (f":{column}" if column else "")
-    seasons = read_team_values(source, column, folder.games, folder.notes)
-    # A table's name must not be mistaken for a built-in one, or for another table's.
-    while name in names or name in BUILT_IN or name in folder.table_names:
-        name += "+"
-    folder.table_names.add(name)
+        name = source.name + (f":{column}" if column else "")
+    seasons, notes = read_team_values(source, column, folder.games)
+    folder.notes += notes
     return Predictor(name, partial(_from_table, name, seasons))

@@ -24,10 +24,10 @@ def locate_table(text: str, folder: Path) -> tuple[Path, str | None] | None:
 
 
 def read_team_values(
-    source: Any, column: str | None, games: Games, notes: list[str]
-) -> dict[int, Floats]:
-    """For each season, a value or NaN for each of `games.teams`. Remarks are added to `notes`."""
-    value = column or "value"
+    source: Any, column: str | None, games: Games
+) -> tuple[dict[int, Floats], list[str]]:
+    """For each season, a value or NaN for each of `games.teams`; and notes."""
+    value, notes = column or "value", []
     roles = {"season": ("year",), "team": ("team_id", *TEAM_HEADINGS)}
     if value in roles:
         raise InputError(f'{source}: "{value}" cannot be the column of values. Name another.')
@@ -51,4 +51,4 @@ def read_team_values(
     table.refuse(repeated, "team", ", which already has a row in that season. Keep one.")
     values = np.full((len(seasons), len(games.teams)), np.nan)
     values[row, positions] = table.numbers(value, allow_empty=True)
-    return dict(zip(map(int, seasons), values, strict=True))
+    return dict(zip(map(int, seasons), values, strict=True)), notes

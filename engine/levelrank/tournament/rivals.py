@@ -14,16 +14,12 @@ from levelrank.tournament.odds import given, play_out
 
 Draw = Callable[[int, np.random.Generator], Ints]
 
-SEED_POWER = 1.25
 RARE = 1e-9  # a share printed as zero still leaves the pick open
 
 
 def by_seed(bracket: Bracket, seeds: Floats, known: Ints) -> Draw:
-    """Game by game, seed a is picked over seed b with odds (b / a) to the power SEED_POWER."""
-    appeal = seeds**-SEED_POWER
-    return partial(
-        play_out, bracket, given(bracket, appeal[:, None] / (appeal[:, None] + appeal), known)
-    )
+    """Game by game, seed a is picked over seed b with probability b / (a + b)."""
+    return partial(play_out, bracket, given(bracket, seeds / (seeds[:, None] + seeds), known))
 
 
 def by_shares(bracket: Bracket, shares: Floats, known: Ints) -> Draw:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -10,67 +11,71 @@ from rich.cells import cell_len, set_cell_size
 
 from levelrank_jobs.cli.feedback import CONTROL
 
-LONGEST_NAME = 24
+LONGEST_LABEL = 24
 Row = dict[str, Any]
 
 
 def drawn(tree: pl.DataFrame, picks: pl.DataFrame) -> str:
-    """Each pick stands with its chance between the two sides that it beats or comes from.
+    """Each pick stands with its chance between the two sides of its game.
 
     A bracket too wide for the terminal is drawn in sections, and then the rounds that join them.
     """
-    slots = {row["slot"]: row for row in tree.join(picks, ["slot", "round"]).iter_rows(named=True)}
-    final = slots[tree["slot"][-1]]
-    names = pl.concat([tree["first_team"], tree["second_team"]]).drop_nulls()
-    name_width = min(max(cell_len(_label(name, 16)) for name in names), LONGEST_NAME)
-    column = name_width + len(" 100% ─┐")
-    rounds_across = max((shutil.get_terminal_size().columns + 3) // column - 1, 1)
+    drawing = _Drawing(tree.join(picks, ["slot", "round"], maintain_order="left").to_dicts())
+    return "\n\n".join([*drawing.sections(), "Each figure is the chance that the pick is right."])
 
-    def cell(name: str, seed: int | None, chance: float | None) -> str:
-        label = _label(name, seed)
-        label = (
-            label if cell_len(label) <= name_width else set_cell_size(label, name_width - 1) + "…"
-        )
-        text = label + ("" if chance is None else f" {chance:.0%}") + " "
-        return text + "─" * (column - 2 - cell_len(text))
 
-    def branch(slot: Row, levels: int, later: list[Row]) -> tuple[list[str], int]:
-        """The lines of a slot and of `levels` rounds below it, and which line holds its pick."""
-        pick = cell(slot["team"], slot["seed"], slot["probability"])
-        if not levels:
-            later.append(slot)
-            return [pick], 0
-        indent = column * (levels - 1)
+class _Drawing:
+    def __init__(self, slots: list[Row]) -> None:
+        self.slots = {slot["slot"]: slot for slot in slots}
+        self.final = slots[-1]
+        labels = [
+            _label(slot[f"{side}_team"] or "", slot[f"{side}_seed"])
+            for slot in slots
+            for side in ("first", "second")
+        ]
+        self.label_width = min(max(map(cell_len, labels)), LONGEST_LABEL)
+        self.column = self.label_width + len(" 100% ┐")
+
+    def sections(self) -> Iterator[str]:
+        across = max(shutil.get_terminal_size().columns // self.column - 1, 1)
+        stages = [(0, 0)] + [
+            (low, low + across - 1) for low in range(1, self.final["round"] + 1, across)
+        ]
+        for low, high in stages:
+            inside = [slot for slot in self.slots.values() if low <= slot["round"] <= high]
+            feeders = {slot[side] for slot in inside for side in ("first_slot", "second_slot")}
+            if tops := [slot for slot in inside if slot["slot"] not in feeders]:
+                last = min(high, self.final["round"])
+                title = f"Round {low}" if low == last else f"Rounds {low} to {last}"
+                yield click.style(title if low else "Play-ins", bold=True)
+            for slot in tops:
+                yield "\n".join(self._game(slot, low)[0])
+
+    def _game(self, slot: Row, low: int) -> tuple[list[str], int]:
+        """The lines of a slot and of those below it from round `low`, and where its pick is."""
+        joint = self.column * (slot["round"] - low + 1) - 1
         halves = []
-        for side, corner in [("first", "─┐"), ("second", "─┘")]:
-            if feeder := slot[f"{side}_slot"]:
-                lines, at = branch(slots[feeder], levels - 1, later)
+        for side, corner in [("first", "┐"), ("second", "┘")]:
+            feeder = self.slots.get(slot[f"{side}_slot"])
+            if feeder and feeder["round"] >= low:
+                lines, at = self._game(feeder, low)
             else:
-                lines, at = (
-                    [" " * indent + cell(slot[f"{side}_team"], slot[f"{side}_seed"], None)],
-                    0,
-                )
-            joined = range(at + 1, len(lines)) if side == "first" else range(at)
-            for index in joined:
-                lines[index] = set_cell_size(lines[index], indent + column - 1) + "│"
-            lines[at] += corner
+                team = slot[f"{side}_team"], slot[f"{side}_seed"]
+                text = self._pick(feeder) if feeder else self._fitted(*team)
+                lines, at = [" " * (joint + 1 - self.column) + text], 0
+            for index in range(at + 1, len(lines)) if side == "first" else range(at):
+                lines[index] = set_cell_size(lines[index], joint) + "│"
+            lines[at] += " " + "─" * (joint - 1 - cell_len(lines[at])) + corner
             halves.append(lines)
-        middle = " " * (indent + column - 1) + "├" + pick
-        return [*halves[0], middle, *halves[1]], len(halves[0])
+        return [*halves[0], " " * joint + "├" + self._pick(slot), *halves[1]], len(halves[0])
 
-    def depth(slot: Row) -> int:
-        feeders = filter(None, [slot["first_slot"], slot["second_slot"]])
-        return 1 + max((depth(slots[feeder]) for feeder in feeders), default=0)
+    def _pick(self, slot: Row) -> str:
+        return f"{self._fitted(slot['team'], slot['seed'])} {slot['probability']:.0%}"
 
-    def sections(slot: Row) -> list[str]:
-        later: list[Row] = []
-        lines, at = branch(slot, (depth(slot) - 1) % rounds_across + 1, later)
-        lines[at] = lines[at].rstrip("─ ")
-        title = "To the final" if slot is final else f"To slot {_label(slot['slot'], None)}"
-        own = "\n".join([click.style(f"{title} (round {slot['round']})", bold=True), *lines])
-        return [text for feeder in later for text in sections(feeder)] + [own]
-
-    return "\n\n".join([*sections(final), "Each figure is the chance that the pick is right."])
+    def _fitted(self, name: str, seed: int | None) -> str:
+        label = _label(name, seed)
+        fits = cell_len(label) <= self.label_width
+        return label if fits else set_cell_size(label, self.label_width - 1) + "…"
 
 
 def _label(name: str, seed: int | None) -> str:

@@ -101,7 +101,19 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
     check_outputs(output, summary, [*sources, *map(given.get, FILE_OPTIONS)])
     table = function(data, **given)
     write_summary(table.summary, summary)
+    closing = _closing(table.summary)
     if "slot" in table.columns and table.tree is not None and not output and sys.stdout.isatty():
-        click.echo(drawn(table.tree, table))
+        click.echo(f"{drawn(table.tree, table)}\n{closing}")
     else:
-        emit(table, output, tree=table.tree)
+        emit(table, output, closing, tree=table.tree)
+
+
+def _closing(summary: dict[str, Any]) -> str:
+    if "pool" in summary:
+        best, plain = (summary["pool"][name] for name in ("best", "expected_points"))
+        return (
+            f"The picks' share of first place is {best['share']:.2%} ± {best['share_se']:.2%}; the "
+            f"expected-points bracket's is {plain['share']:.2%} ± {plain['share_se']:.2%}."
+        )
+    points = summary.get("expected_points")
+    return "" if points is None else f"The picks expect {points:,.1f} points."

@@ -29,7 +29,10 @@ FORECASTERS = {
 def chosen_forecasters(options: ForecastOptions, folder: Folder) -> dict[str, Forecaster]:
     """Those that --model names. --predictors alone is enough to ask for the regression."""
     models = options.model or ["dual-proportion" if options.predictors else "default"]
-    chosen = dict(_forecaster(model, folder) for model in models)
+    chosen: dict[str, Forecaster] = {}
+    for place, model in enumerate(models, 1):
+        name, forecaster = _forecaster(model, folder)
+        chosen[f"{name} {place}" if name in chosen else name] = forecaster
     if options.predictors:
         if "dual-proportion" not in chosen:
             raise InputError("--predictors belongs to --model dual-proportion. Add that model.")

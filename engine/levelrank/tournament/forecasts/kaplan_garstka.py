@@ -27,7 +27,7 @@ def vegas(fold: Fold) -> Forecast:
     """λ = (total ± spread) / 2, from round 1 alone: later lines are not known beforehand."""
     bracket = fold.event.bracket
     table = _season_rows(fold, "vegas", "team_id", "opponent_id", "spread", "total")
-    if table is None:
+    if table is None or not table.text("team_id").is_in(bracket.keys).any():
         raise MissingDataError("vegas.csv has no lines for that season.")
     places = [f"{table.name}, line {line}" for line in table.lines]
     team, opponent = (

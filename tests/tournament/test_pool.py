@@ -1,0 +1,105 @@
+from functools import partial
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+
+import levelrank
+from levelrank.tournament.odds import play_out, round_odds
+from levelrank.tournament.options import ScoringOptions
+from levelrank.tournament.picks import pick_values
+from levelrank.tournament.pool import Pool
+from levelrank.tournament.pool_search import Search
+from levelrank.tournament.rivals import by_shares
+from tests.tournament.fields import every_outcome, points_table, random_bracket
+
+
+def small_pool(seed, size, entries, **scoring):
+    """A pool whose rivals overrate favourites, with every bracket's exact share."""
+    random = np.random.default_rng(seed)
+    bracket, chances = random_bracket(size, random)
+    beliefs = chances**2 / (chances**2 + (1 - chances) ** 2)
+    values = pick_values(bracket, ScoringOptions.parse(scoring))
+    outcomes, probabilities = every_outcome(bracket, chances)
+    popularity = every_outcome(bracket, beliefs)[1]
+    points = points_table(bracket, values, outcomes).round(9)
+    below = np.einsum("r,pro->po", popularity, points[:, None] > points)
+    level = np.einsum("r,pro->po", popularity, points[:, None] == points)
+    # With ties broken at random, the share is the mean of (below + u·level)^rivals over u in 0..1.
+    nodes, weights = np.polynomial.legendre.leggauss(entries)
+    shares = (below[..., None] + (nodes + 1) / 2 * level[..., None]) ** (entries - 1) @ weights / 2
+    pool = Pool(bracket, chances, values, partial(play_out, bracket, beliefs), entries)
+    return pool, outcomes, shares @ probabilities, random
+
+
+def test_share_is_the_mean_over_every_pool_of_the_drawn_rivals(monkeypatch):
+    monkeypatch.setattr("levelrank.tournament.pool.LEAST_RIVALS", 6)
+    pool, scores = small_pool(0, 3, entries=3)[0], [1, 2, 5, 5, 5, 9]
+    won = [
+        (max(scores[a], scores[b]) <= 5) / (1 + (scores[a] == 5) + (scores[b] == 5))
+        for a, b in product(range(6), repeat=2)
+        if a != b
+    ]
+    assert pool.share(np.array([2]), np.array([3])) == pytest.approx(np.mean(won))
+
+
+@pytest.mark.parametrize(
+    ("seed", "entries", "scoring"), [(1, 2, {}), (2, 12, {"seed_bonus": 0.37}), (3, 60, {})]
+)
+def test_shares_and_their_errors_agree_with_enumeration(seed, entries, scoring):
+    pool, brackets, exact, random = small_pool(seed, 6, entries, **scoring)
+    batches = pool.shares(brackets, 8000, random)
+    misses = (batches.mean(axis=0) - exact) / (batches.std(axis=0, ddof=1) / len(batches) ** 0.5)
+    assert abs(misses).max() < 4
+    assert misses.std() > 0.3
+
+
+@pytest.mark.parametrize(("seed", "entries"), [(4, 3), (5, 20), (6, 20), (7, 100)])
+def test_search_finds_the_best_bracket_or_one_as_good(seed, entries):
+    pool, brackets, exact, random = small_pool(seed, 8, entries)
+    odds = round_odds(pool.bracket, pool.chances)
+    found = Search(pool, odds, odds > 0, 10_000, random).run()
+    assert exact[(brackets == found.best).all(axis=1)].item() > 0.95 * exact.max()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rivals_are_whole_brackets_with_the_given_shares(seed):
+    random = np.random.default_rng(seed)
+    bracket, beliefs = random_bracket(9, random)
+    shares = round_odds(bracket, beliefs)
+    picks = by_shares(bracket, shares, bracket.undecided)(20_000, random)
+    assert set(map(tuple, picks)) <= set(map(tuple, every_outcome(bracket, beliefs)[0]))
+    drawn = np.array([np.bincount(slot, minlength=9) for slot in picks.T]) / len(picks)
+    assert drawn == pytest.approx(shares[bracket.round] * bracket.members, abs=0.015)
+
+
+def test_pool_is_repeatable_and_keeps_forced_picks(folder):
+    outsider = levelrank.odds(folder, model="seeds").filter(seed=12)["team"].item()
+    run = partial(levelrank.pool, folder, entries=30, simulations=800, force={outsider: 2})
+    first, again, other = run(), run(), run(seed=1)
+    assert first.equals(again)
+    assert first.summary == again.summary
+    assert first.summary["pool"]["best"] != other.summary["pool"]["best"]
+    assert {1, 2} <= set(first.filter(team=outsider)["round"])
+
+
+def test_a_public_that_shuns_the_favourite_makes_it_pay(folder):
+    odds = levelrank.odds(folder)
+    favourite = odds["team"][0]
+    shunned = odds.with_columns(pl.col("^round_[1-4]$") * (pl.col("team") != favourite))
+    run = partial(levelrank.pool, folder, entries=50, simulations=2000)
+    table = run(pick_shares=shunned)
+    assert table["team"][-1] == favourite
+    assert table.summary["pool"]["best"]["share"] >= 0.9 * odds["round_4"][0]
+    with pytest.raises(levelrank.InputError, match=f"no row for {favourite}"):
+        run(pick_shares=shunned[1:])
+
+
+def test_one_late_upset_beats_expected_points_in_a_large_pool(data):
+    """Gupta's finding, against the public's real picks."""
+    men = data / "ncaa-men"
+    table = levelrank.pool(men, season=2017, entries=100, pick_shares=men / "pick_shares.csv")
+    plain, upset = (table.summary["pool"][name] for name in ("expected_points", "one_upset"))
+    assert upset["gain"] > 3 * upset["gain_se"]
+    assert upset["expected_points"] < plain["expected_points"]
