@@ -143,4 +143,4 @@ def test_one_ancient_game_between_two_active_leagues_loses_no_precision(solver):
         )
 
     # Nothing checks a lone link, so its weight cannot matter.
-    assert_frame_equal(table(0), table(5030), rel_tol=1e-3)
+    assert_frame_equal(table(0), table(5030), rel_tol=1e-4)

@@ -16,7 +16,7 @@ from levelrank.options import Options
 ENOUGH_GAMES = 5
 # Ages in half-lives, past which a game stops fading. If it is all that links some teams to the
 # rest, rounding would otherwise swamp the link.
-OLDEST_LINK = 20
+OLDEST_LINK = 16
 OLDEST_GAME = 60
 
 
