@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
@@ -15,8 +15,8 @@ BLANKS = frozenset(
     ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
 ) | {"\\n", "tbd", "tba"}
 FLAGS = {
-    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "neutral", "wahr", "vrai"], 1.0),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "home", "falsch", "faux"], 0.0),
+    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "wahr", "vrai"], True),
+    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "falsch", "faux"], False),
 }
 
 
@@ -72,6 +72,11 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().lstrip("'").casefold()
 
 
+def vocabulary(column: pl.Series) -> set[str]:
+    """The plain forms of a column's cells."""
+    return {plain(text or "") for text in as_text(column).unique().to_list()}
+
+
 def translate(column: pl.Series, meaning: Callable[[str], float]) -> Floats:
     """Apply `meaning` to the plain form of each distinct cell."""
     values, codes = distinct(column)
@@ -111,18 +116,17 @@ def _number(text: str, has_decimal_commas: bool) -> float:
         return np.inf
 
 
-def flags(column: pl.Series, blank: bool = False) -> tuple[Bools, Bools]:
-    """Each cell's yes or no, and whether it is neither."""
+def flags(column: pl.Series, words: Mapping[str, bool]) -> tuple[Bools, Bools]:
+    """Whether each cell says yes, and whether it is neither yes, no nor blank.
+
+    `words` adds to the usual spellings.
+    """
     if column.dtype == pl.Boolean:
-        return column.fill_null(blank).to_numpy(), np.zeros(len(column), dtype=bool)
-    if column.dtype.is_integer() or column.dtype.is_float():
-        values = column.to_numpy()
+        return column.fill_null(False).to_numpy(), np.zeros(len(column), dtype=bool)
+    if column.dtype.is_numeric():
+        values = np.nan_to_num(column.cast(pl.Float32).to_numpy())
     else:
-        # Among blanks alone, "N" marks a neutral site; beside "Y" it means no.
-        words = {plain(value) for value in distinct(column)[0].to_list()}
-        meanings = FLAGS | ({"n": 1.0} if words - {"h"} == {"n", ""} or "h" in words else {})
-        meanings |= {"h": 0.0} | dict.fromkeys(BLANKS, np.nan)
+        meanings = dict.fromkeys(BLANKS, False) | FLAGS | dict(words)
         values = translate(column, lambda text: meanings.get(text, np.inf))
-    empty = np.isnan(values)
     yes = values == 1
-    return yes | (empty & blank), ~(yes | empty | (values == 0))
+    return yes, ~yes & (values != 0)

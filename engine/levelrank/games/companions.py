@@ -9,48 +9,58 @@ import polars as pl
 from levelrank.arrays import Floats
 from levelrank.games.dates import read_dates
 from levelrank.games.names import tidy, tidy_ids
-from levelrank.games.sources import STDIN
+from levelrank.games.roles import Columns
 from levelrank.games.tables import read_table
 
 ENDINGS = (".csv", ".csv.gz", ".parquet", ".txt", ".txt.gz")
+SIDE_FILE = re.compile(r"(?i)teams|seasons\.")
 
 
-def teams_file(games: Path) -> Path | None:
+def in_use(columns: Columns) -> dict[str, Path | None]:
+    """What a sheet lacks, and the file that has it, if there is one."""
+    needs = {
+        "names": (columns.lacks_names, teams_file),
+        "dates": (columns.counts_days, seasons_file),
+    }
+    return {what: find(columns.sheet.path) for what, (lacks, find) in needs.items() if lacks}
+
+
+def teams_file(games: Path | None) -> Path | None:
     """Massey's 2019teams.txt for 2019games.txt, or Kaggle's MTeams.csv, WTeams.csv or Teams.csv."""
-    twin = re.sub("(?i)games(?!.*games)", "teams", games.name)
-    return _beside(games, [twin, *_kaggle_names(games, "teams")])
+    if games is None:
+        return None
+    twin = re.sub("games(?!.*games)", "teams", games.name.lower())
+    return _beside(games, [twin, twin.removesuffix(".gz"), *_kaggle_names(games, "teams")])
 
 
-def seasons_file(games: Path) -> Path | None:
-    return _beside(games, _kaggle_names(games, "seasons"))
+def seasons_file(games: Path | None) -> Path | None:
+    return games and _beside(games, _kaggle_names(games, "seasons"))
 
 
 def _kaggle_names(games: Path, table: str) -> list[str]:
-    prefix = games.name[:1] if re.match("[MW][A-Z]", games.name) else None
-    return [start + table + end for start in (prefix or "", "", "m", "w") for end in ENDINGS]
+    """The men's and the women's files may share a folder."""
+    own = games.name[0].lower() if re.match("[MW][A-Z]", games.name) else None
+    return [start + table + end for start in ([own, ""] if own else ["", "m"]) for end in ENDINGS]
 
 
 def _beside(games: Path, names: list[str]) -> Path | None:
-    if games == STDIN:
+    try:
+        present = {path.name.lower(): path for path in games.parent.iterdir()}
+    except (OSError, ValueError):
         return None
-    for name in names:
-        if name.lower() != games.name.lower():
-            for path in sorted(games.parent.glob(_literal(name), case_sensitive=False)):
-                return path
-    return None
+    own = games.name.lower()
+    return next((present[name] for name in names if name in present and name != own), None)
 
 
-def _literal(name: str) -> str:
-    return re.sub(r"([*?\[])", r"[\1]", name)
-
-
-def read_team_names(path: Path) -> pl.DataFrame:
-    """The id and name of each team."""
+def names_of(ids: pl.Series, columns: Columns) -> pl.Series:
+    """An id that the teams file lacks stands in for its name."""
+    if not (file := teams_file(columns.sheet.path)):
+        return ids
     roles = {"id": ("team_id",), "name": ("team_name", "team", "school")}
-    table = read_table(path, roles, required=("id", "name"), bare=("id", "name"))
-    ids = tidy_ids(table.text("id"))
-    table.refuse(~ids.is_first_distinct().to_numpy(), "id", ", as on an earlier line.")
-    return pl.DataFrame([ids, tidy(table.text("name"))])
+    table = read_table(file, roles, required=tuple(roles), bare=tuple(roles))
+    known = tidy_ids(table.text("id"))
+    table.refuse(~known.is_first_distinct().to_numpy(), "id", ", as on an earlier line.")
+    return ids.replace(known, tidy(table.text("name")))
 
 
 def read_day_zero(path: Path, seasons: Floats) -> Floats:

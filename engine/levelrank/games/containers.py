@@ -1,7 +1,9 @@
 """Any file or frame becomes a Sheet. A file's contents tell its format, never its extension."""
 
+import math
 import re
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,14 @@ from levelrank.games.delimited import SAMPLE_BYTES, read_delimited, read_in_plac
 from levelrank.games.json_records import read_json
 from levelrank.games.layouts import NUMERIC_HEADINGS
 from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
-from levelrank.games.sources import name_of, read_bytes, refuse_expansion, split_worksheet
+from levelrank.games.sources import STDIN, name_of, read_bytes, refuse_expansion, split_worksheet
 from levelrank.games.text_formats import read_text_format
 from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
 
 LIBRARY_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-# Offered more code pages, the detector takes a few accented names for Chinese or Cyrillic.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{"])')
+# Best first. A list of names is no prose, so guesses from how the text looks go wrong.
+ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
+JSON_START = re.compile(rb'(\s*//.*\n)*\s*(\{\s*["}]|\[\s*[\[\]{"])')
 CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
 
 
@@ -32,7 +34,8 @@ def open_sheet(source: Any, known: Container[str], name: str, bare: int = 0) -> 
     try:
         if isinstance(source, Path):
             name = name_of(source)
-            return _open_file(source, known, name, bare)
+            sheet = _open_file(source, known, name, bare)
+            return sheet if source == STDIN else replace(sheet, path=source)
         return _open_frame(source, name)
     except LIBRARY_ERRORS as error:
         why = str(error).partition("\n")[0][:200]
@@ -51,7 +54,11 @@ def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet
         return _open_frame(pl.scan_parquet(data), name)
     if data.startswith(WORKBOOK_MAGIC):
         return read_workbook(name, data, known, worksheet, bare)
-    text = _plain_text(name, data)
+    text, notes = _plain_text(name, data)
+    return replace(_open_text(name, text, known, bare), notes=notes)
+
+
+def _open_text(name: str, text: bytes, known: Container[str], bare: int) -> Sheet:
     if JSON_START.match(text):
         return read_json(name, text)
     dialect = sniff(name, text, known)
@@ -84,11 +91,12 @@ def _open_large_csv(name: str, path: Path, top: bytes, known: Container[str]) ->
     return read_in_place(name, path, top, dialect, NUMERIC_HEADINGS)
 
 
-def _plain_text(name: str, data: bytes) -> bytes:
-    """UTF-8 with Unix line ends."""
+def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """UTF-8 with Unix line ends, and any note on the encoding."""
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(data, cp_isolation=ENCODINGS).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    decoded = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if decoded is None:
         raise InputError(
             f"{name} is not text in a known encoding, nor a workbook or Parquet. "
@@ -102,7 +110,8 @@ def _plain_text(name: str, data: bytes) -> bytes:
         text = CODE_FENCE.sub(b"", text)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. It needs a header and at least one row.")
-    return text
+    note = f"{name} was read as Windows-1252. If names look wrong, save it as UTF-8."
+    return text, (note,) * (decoded.encoding == "cp1252")
 
 
 def _open_frame(frame: Any, name: str) -> Sheet:

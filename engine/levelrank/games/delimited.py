@@ -43,18 +43,15 @@ def sniff(name: str, text: bytes, known: Container[str]) -> Dialect:
         records = list(islice(_records(name, sample, separator, strict=False), HEADER_WITHIN))
         hits, at = find_header([cells for _, _, cells in records], known)
         first, last, header = records[at]
-        # Spaces part the words of a title or a name too, so they need more evidence.
-        if separator != " " or (hits >= 2 and hits * 2 > len(header) and _even(records[at:])):
+        # Spaces also part the words of a title or a name, so they need more evidence.
+        mostly_known = hits >= 2 and 2 * hits > len(header)
+        if separator != " " or (mostly_known and not set(SEPARATORS[:-1]) & set("".join(header))):
             dialects.append(Dialect(separator, header, first, last, hits))
         if hits >= 4:
             break
     best = max(dialects, key=lambda dialect: (dialect.hits, len(dialect.header)))
     refuse_large(name, columns=len(best.header))
     return best
-
-
-def _even(records: list[tuple[int, int, list[str]]]) -> bool:
-    return not any(mark in cell for mark in SEPARATORS[:-1] for cell in records[0][2])
 
 
 def read_delimited(name: str, text: bytes, dialect: Dialect, bare: int) -> Sheet:
@@ -141,7 +138,8 @@ def _records(
     first = 1
     try:
         for cells in reader:
-            if strict and reader.line_num > first and _swallows_rows(cells, separator):
+            open_ended = reader.line_num > first or (cells and cells[-1].endswith("\n"))
+            if strict and open_ended and _swallows_rows(cells, separator):
                 raise csv.Error
             yield first, reader.line_num, cells
             first = reader.line_num + 1

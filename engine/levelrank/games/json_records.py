@@ -10,11 +10,14 @@ import polars as pl
 from levelrank.errors import InputError
 from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
 
+COMMENT_LINE = re.compile(rb"^[ \t]*//.*", re.MULTILINE)
 ONE_RECORD_A_LINE = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")
 
 
 def read_json(name: str, text: bytes) -> Sheet:
     """A record's `line` is its line in JSON Lines, and its number from 1 in JSON."""
+    if b"//" in text:
+        text = COMMENT_LINE.sub(b"", text)
     if not ONE_RECORD_A_LINE.match(text):
         return _sheet(name, _records(_parse(name, text)))
     numbered = [(at, line) for at, line in enumerate(text.split(b"\n"), 1) if line.strip()]

@@ -92,6 +92,13 @@ LAYOUTS = (
     ),
 )
 
+HOME, NEUTRAL, AWAY = 1, 0, -1
+SITES = {
+    **dict.fromkeys(["h", "home", "vs", "vs.", "1", "true", "yes"], HOME),
+    **dict.fromkeys(["a", "away", "@", "at", "road", "visitor", "-1", "false", "no"], AWAY),
+    **dict.fromkeys(["n", "neutral", "neutral site", "0"], NEUTRAL),
+}
+
 # Roles of any layout. Where several headings are present, the earliest here is taken.
 SHARED = {
     role: (role.replace("_", ""), *headings.split())
@@ -110,7 +117,8 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 winner",
-        "status": "gamestatus matchstatus statusname notes note comment comments remarks",
+        "status": "gamestatus matchstatus statusname",
+        "notes": "note comment comments remarks remark",
         "played": "completed finished",
         "forfeit": "forfeited isforfeit walkover",
     }.items()

@@ -14,6 +14,7 @@ from levelrank.games.table import NO_SPELLINGS, Games
 UNTIDY = r"[^ -~]|^[ (#]| $|  "
 INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
 POLL_RANK = r"^(\(\d{1,3}\) ?|#\d{1,3} )(\S)"
+TYPOGRAPHY = dict(zip("‘’ʼ“”‐–—−", "'''\"\"----", strict=True))
 UNKNOWN = -1
 
 
@@ -38,7 +39,7 @@ def name_keys(names: pl.Series) -> pl.Series:
 
 def _fold(tidy_names: pl.Series) -> pl.Series:
     if tidy_names.str.len_bytes().sum() != tidy_names.str.len_chars().sum():  # not all ASCII
-        tidy_names = tidy_names.str.normalize("NFKC")
+        tidy_names = tidy_names.str.normalize("NFKC").str.replace_many(TYPOGRAPHY)
     return tidy_names.str.to_uppercase()
 
 

@@ -1,6 +1,7 @@
 """Files and frames become one validated Games table."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -10,22 +11,21 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
-from levelrank.errors import InputError, counted, examples
+from levelrank.errors import InputError, LevelrankError, counted, examples
 from levelrank.games import companions
 from levelrank.games.containers import open_sheet
 from levelrank.games.duplicates import count_once
+from levelrank.games.layouts import KNOWN_HEADINGS
 from levelrank.games.listing import Listing, describe, list_games
 from levelrank.games.names import identify
+from levelrank.games.nil_nil import without_false_draws
 from levelrank.games.omissions import Omissions
-from levelrank.games.outcomes import without_false_draws
 from levelrank.games.roles import NoResultsError, chosen_columns, find_columns, known_headings
 from levelrank.games.sheet import Sheet, refuse_large
 from levelrank.games.sources import STDIN, expand, split_worksheet
 from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
 from levelrank.games.team_lists import pool_outsiders, read_aliases
 from levelrank.options import Options
-
-Opened = tuple[Sheet, Path | None]
 
 
 def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
@@ -51,13 +51,23 @@ def read_any_games(source: Any, options: Options) -> Games:
 
 
 def source_paths(source: Any) -> list[Path]:
-    """The files on which the games of a source may depend, side files included."""
-    named = [split_worksheet(item)[0] for item in expand(source) if isinstance(item, Path)]
-    files = [path for path in named if path != STDIN]
-    return list(dict.fromkeys([*files, *_side_files(files)]))
+    """The files that a source reads, side files included."""
+    paths = [item for item in expand(source) if isinstance(item, Path) and item != STDIN]
+    files = [split_worksheet(path)[0] for path in paths]
+    return list(dict.fromkeys([*files, *(side for path in paths for side in _side_files(path))]))
 
 
-def _read(sheets: Iterable[Opened], options: Options, schedule: bool) -> Games:
+def _side_files(path: Path) -> list[Path]:
+    beside = [companions.teams_file(path), companions.seasons_file(path)]
+    if any(beside) and path.is_file():
+        # If the columns cannot be told without options, any of these may be needed.
+        with suppress(LevelrankError):
+            columns = find_columns(open_sheet(path, KNOWN_HEADINGS, ""), {}, need_results=False)
+            beside = list(companions.in_use(columns).values())
+    return [side for side in beside if side]
+
+
+def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
     omissions = Omissions()
     listings, manner, notes = _list_all(sheets, options, omissions, schedule)
     rows, spellings = _combine(listings, options, omissions.files)
@@ -74,6 +84,9 @@ def _read(sheets: Iterable[Opened], options: Options, schedule: bool) -> Games:
     if games.rows.is_empty():
         why = " ".join(omissions.notes()) or "Add a row for each game below the header."
         raise NoResultsError(f"{examples(games.files)}: there are no games to rate. {why}")
+    if len(negative := _with_negative_scores(games.rows)):
+        told = f"Kept {counted(len(negative), 'game')} with a negative score"
+        games = replace(games, notes=(*games.notes, f"{told} ({games.places(negative)})."))
     if doubt:
         games = _with_doubtful_dates(games, doubt)
     if omissions.parts:
@@ -87,36 +100,33 @@ def _read(sheets: Iterable[Opened], options: Options, schedule: bool) -> Games:
     )
 
 
-def _side_files(files: list[Path]) -> list[Path]:
-    finders = (companions.teams_file, companions.seasons_file)
-    return [side for path in files for find in finders if (side := find(path))]
-
-
-def _open_all(source: Any, options: Options) -> Iterator[Opened]:
+def _open_all(source: Any, options: Options) -> Iterator[Sheet]:
     """One at a time, so that only one file's raw cells are in memory."""
     inputs = expand(source)
-    if len(inputs) > 1:  # a glob may take in the side files of the games that it matches
-        sides = set(_side_files([item for item in inputs if isinstance(item, Path)]))
-        inputs = [item for item in inputs if not (isinstance(item, Path) and item in sides)]
+    # A glob may take in the side files of the games that it matches.
+    paths = [item for item in inputs if isinstance(item, Path)]
+    side_files = set()
+    if len(paths) > 1 and any(companions.SIDE_FILE.search(path.name) for path in paths):
+        side_files = {side for path in paths for side in _side_files(path)}
     known = known_headings(chosen_columns(options.column))
     for number, item in enumerate(inputs, 1):
-        name = f"frame {number}" if len(inputs) > 1 else "the frame"
-        yield open_sheet(item, known, name), item if isinstance(item, Path) else None
+        if not (isinstance(item, Path) and item in side_files):
+            yield open_sheet(item, known, f"frame {number}" if len(inputs) > 1 else "the frame")
 
 
 def _list_all(
-    sheets: Iterable[Opened], options: Options, omissions: Omissions, schedule: bool
+    sheets: Iterable[Sheet], options: Options, omissions: Omissions, schedule: bool
 ) -> tuple[list[Listing], str, list[str]]:
     """Each sheet's games, a phrase on how they were read, and notes."""
     chosen = chosen_columns(options.column)
     listings = []
     notes: list[str] = []
     manners: dict[str, list[str]] = {}
-    for sheet, path in sheets:
+    for sheet in sheets:
         if not sheet.header:
             raise InputError(f"{sheet.name} is empty. It needs at least one game.")
         columns = find_columns(sheet, chosen, need_results=not schedule)
-        listings.append(list_games(columns, path, omissions, schedule))
+        listings.append(list_games(columns, omissions, schedule))
         manners.setdefault(describe(columns, listings[-1]), []).append(sheet.name)
         notes += sheet.notes
     told = (
@@ -188,6 +198,12 @@ def _without_idle_teams(games: Games) -> Games:
     numbers = np.cumsum(playing, dtype=np.int32) - 1
     rows = _renumbered(games.rows, numbers[home], numbers[away])
     return replace(games, rows=rows, teams=games.teams.filter(playing))
+
+
+def _with_negative_scores(rows: pl.DataFrame) -> pl.DataFrame:
+    """Some sports have them, but more often they are slips, or stand for a missing score."""
+    negative = (rows["home_score"] < 0) | (rows["away_score"] < 0)
+    return rows.filter(negative) if negative.any() else rows.clear()
 
 
 def _with_doubtful_dates(games: Games, doubt: str) -> Games:

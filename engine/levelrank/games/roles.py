@@ -14,10 +14,10 @@ from levelrank.games.layouts import (
     SCORE_WORDS,
     SHARED,
     SIDE_ROLES,
+    SITES,
     Layout,
 )
 from levelrank.games.sheet import Sheet, key
-from levelrank.games.venues import SITES
 
 SAMPLE_ROWS = 2_000
 DATE_ROLES = ("date", "day_first_date", "month_first_date")
@@ -52,9 +52,32 @@ class Columns:
     def label(self, role: str) -> str:
         return self.sheet.label(self.positions[role])
 
+    def without(self, *roles: str) -> "Columns":
+        kept = {role: at for role, at in self.positions.items() if role not in roles}
+        return Columns(self.sheet, self.layout, kept)
+
+    @property
+    def team_roles(self) -> list[str]:
+        return [side if side in self else f"{side}_id" for side in self.layout.sides]
+
+    @property
+    def score_roles(self) -> list[str]:
+        """For each side, or none at all."""
+        roles = ["score" if "score" in self else f"{side}_score" for side in self.layout.sides]
+        return roles if all(role in self for role in roles) else []
+
     @property
     def has_scores(self) -> bool:
-        return "score" in self or all(f"{side}_score" in self for side in self.layout.sides)
+        return bool(self.score_roles)
+
+    @property
+    def lacks_names(self) -> bool:
+        return not any(side in self for side in self.layout.sides)
+
+    @property
+    def counts_days(self) -> bool:
+        dated = any(role in self for role in DATE_ROLES)
+        return "day_number" in self and "season" in self and not dated
 
     @property
     def has_results(self) -> bool:
@@ -163,6 +186,8 @@ def _shared_roles(
         skipped.add("score")
     if layout.home_by == "neutral":
         skipped.add("location")
+    if layout.listed_twice:  # where a bare "id" may number the rows, not the games
+        unused.pop("id", None)
     if "month" in unused and "day" in unused and "year" in unused and "date" not in unused:
         taken = {part: unused.pop(part) for part in ("year", "month", "day")}
     else:
@@ -191,8 +216,6 @@ def _suits(sheet: Sheet, role: str, at: int) -> bool:
         return _share(sheet, at, f"^({'|'.join(map(re.escape, SITES))})$") > 0.5
     if role == "score":
         return _share(sheet, at, BOTH_SCORES) > 0.5
-    if role == "played":
-        return _share(sheet, at, "^(true|false|yes|no|[01yn])$") > 0.5
     return True
 
 

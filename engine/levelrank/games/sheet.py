@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -30,6 +31,7 @@ class Sheet:
     format_name: str | None = None  # of a format that has no header of its own
     unreadable: Mapping[int, str] = field(default_factory=dict)  # why, by line
     notes: tuple[str, ...] = ()
+    path: Path | None = None  # beside which other files may lie
 
     def __post_init__(self) -> None:
         refuse_large(self.name, *self.cells.shape)

@@ -10,7 +10,6 @@ import polars as pl
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cells import numbers
 from levelrank.games.containers import open_sheet
-from levelrank.games.layouts import SHARED
 from levelrank.games.listing import list_games
 from levelrank.games.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.omissions import Omissions
@@ -18,6 +17,8 @@ from levelrank.games.roles import chosen_columns, find_columns, known_headings
 from levelrank.games.sheet import key
 from levelrank.games.table import Games
 from levelrank.games.tables import TEAM_HEADINGS, Table, read_table
+from levelrank.games.team_lists import OUTSIDERS
+from levelrank.games.timing import season_names
 from levelrank.options import Options
 
 __all__ = ["TEAM_HEADINGS", "Table", "read_fixtures", "read_table", "read_team_info"]
@@ -38,9 +39,11 @@ def read_fixtures(source: Any, games: Games, options: Options) -> pl.DataFrame:
     headings = set(map(key, sheet.header))
     shared = {role: name for role, name in chosen.items() if name and key(name) in headings}
     columns = find_columns(sheet, shared, need_results=False)
+    of_results = ("score", "result", "status", "notes", "played", "forfeit", "weight", "season")
     omissions = Omissions()
-    path = source if isinstance(source, Path) else None
-    listing = list_games(columns, path, omissions, schedule=True, results=False)
+    listing = list_games(
+        columns.without(*columns.score_roles, *of_results), omissions, schedule=True
+    )
     omissions.refuse_bad_rows(can_skip=False)
     rows = listing.rows
     if rows.is_empty():
@@ -75,9 +78,12 @@ def _frame_of_pairs(pairs: list[Any] | tuple[Any, ...]) -> pl.DataFrame:
 
 def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.DataFrame, list[str]]:
     """A row for each team, or for each team and season, named as in the games; and notes."""
-    roles = {"team": TEAM_HEADINGS, "season": SHARED["season"]}
-    table = read_table(source, roles, required=("team",), name="the team info")
-    names = table.text("team")
+    table = read_table(source, {"team": TEAM_HEADINGS, "season": ()}, name="the team info")
+    if "team" not in table and not table.others:
+        raise InputError(f"{table.name}: there is no column for team. Add one.")
+    # Under any other heading, such as "country", the teams come first.
+    team, *others = ("team", *table.others) if "team" in table else table.others
+    names = table.text(team)
     positions = match_teams(games, names)
     found = positions != UNKNOWN
     if not found.any():
@@ -92,17 +98,20 @@ def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.Data
         listed = examples(games.teams.gather(lacking))
         notes.append(f"{table.name} has no row for {counted(len(lacking), 'team')} ({listed}).")
 
+    if options.pool_outside is not None:  # what is true of one outsider is not true of the pool
+        pooled = games.teams.gather(positions.clip(0)) == OUTSIDERS
+        found &= ~(pooled & (names != OUTSIDERS)).to_numpy()
     table = table.keep(found)
     keys = [games.teams.gather(positions[found]).rename("team")]
     if "season" in table:
-        keys.append(_typed(table, "season"))
-        if games.rows["season"].dtype == pl.String:
-            keys[-1] = table.text("season")
-    info = pl.DataFrame([*keys, *(_typed(table, heading) for heading in table.others)])
+        seasons = season_names(table.text("season"))
+        whole = seasons.cast(pl.Int64, strict=False)
+        keys.append(seasons if whole.has_nulls() else whole)
+    info = pl.DataFrame([*keys, *(_typed(table, heading) for heading in others)])
     distinct = info.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
     table, info = table.keep(distinct), info.filter(distinct)
-    repeated = ~info.select(pl.struct(key.name for key in keys).is_first_distinct()).to_series()
-    table.refuse(repeated.to_numpy(), "team", ", which has other values above. Keep one row.")
+    repeated = ~info.select(pl.struct(info.columns[: len(keys)]).is_first_distinct()).to_series()
+    table.refuse(repeated.to_numpy(), team, ", which has other values above. Keep one row.")
     return info, notes
 
 

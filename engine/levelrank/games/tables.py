@@ -126,7 +126,7 @@ def read_table(
     for at in unused:
         if at not in positions.values() and (sheet.header[at].strip() or _is_filled(sheet, at)):
             label = sheet.label(at)
-            others.append(f"{label} {at + 1}" if label in positions else label)
+            others.append(f"{label} {at + 1}" if label in positions or label in roles else label)
             positions[others[-1]] = at
     return Table(sheet, positions, tuple(others))
 

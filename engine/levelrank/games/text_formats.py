@@ -26,11 +26,11 @@ _VISITOR_FIRST = {
 }
 
 
-def _marked_sides(mark: str) -> dict[str, pl.Expr]:
+def _marked_sides(mark: str, team: str = "") -> dict[str, pl.Expr]:
     """The side with the mark is at home. With no mark, or two, the site is neutral."""
     first, second = pl.col("at1") == mark, pl.col("at2") == mark
     columns = {"neutral": first == second}
-    for role, group in [("", "name"), ("_score", "score")]:
+    for role, group in [(team, "name"), ("_score", "score")]:
         one, other = pl.col(f"{group}1"), pl.col(f"{group}2")
         columns[f"home{role}"] = pl.when(second & ~first).then(other).otherwise(one)
         columns[f"away{role}"] = pl.when(second & ~first).then(one).otherwise(other)
@@ -45,7 +45,6 @@ class TextFormat:
     columns: dict[str, pl.Expr]  # by role
 
 
-MASSEY_MATLAB = "Massey's games file"
 TEXT_FORMATS = (
     TextFormat(
         "Massey's text format",
@@ -59,10 +58,10 @@ TEXT_FORMATS = (
         },
     ),
     TextFormat(
-        MASSEY_MATLAB,
+        "Massey's games file",
         r"\d{6}(?:\.\d+)? *, *(?P<date>\d{8})",
         (_MATLAB_SIDE.format(1) + _MATLAB_SIDE.format(2) + "$",),
-        {"date": pl.col("date"), **_marked_sides("1")},
+        {"date": pl.col("date"), **_marked_sides("1", "_id")},
     ),
     TextFormat(
         "KenPom's game list",
@@ -107,7 +106,7 @@ def _read(name: str, text: bytes, form: TextFormat) -> Sheet:
     cells = rows.select(**form.columns, text="text")
     for flag in {"neutral", "forfeit", "played"} & set(form.columns):
         cells = cells.with_columns(pl.when(rows["date"].is_not_null()).then(flag))
-    broken = left.filter(pl.col("text").str.contains(r"^\d[\d/-]"))["line"]
+    broken = left.filter(pl.col("text").str.contains(r"^\d+[-/,]"))["line"]
     why = f"this is not a game in {form.name}, which has a date, two teams and two scores."
     return Sheet(
         name,
