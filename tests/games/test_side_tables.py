@@ -1,0 +1,92 @@
+from datetime import date
+
+import pytest
+
+from levelrank.errors import InputError
+from levelrank.games.side_tables import TEAM_HEADINGS, read_fixtures, read_table, read_team_info
+from levelrank.options import Options
+from tests.games.samples import HEADER
+
+GAMES = HEADER + "Bears,Cats,1,0\nCats,Owls,1,0"
+
+
+@pytest.fixture
+def games(read):
+    return read(GAMES)
+
+
+def test_fixtures(games, write):
+    text = (
+        "Next week\nDate;Visitor;G;Home;G;Neutral\n17.03.2019;bears;1;Owls;x;yes\n\n;Owls;;Cats;;"
+    )
+    assert read_fixtures(write(text, "next.csv"), games, Options()).rows() == [
+        (2, 0, False, date(2019, 3, 17), 3),
+        (1, 2, True, None, 5),
+    ]
+    assert read_fixtures([("Owls", "cats")], games, Options()).rows() == [(2, 1, True, None, 1)]
+
+
+def test_column_option_holds_for_fixtures_only_if_they_have_the_column(games, write):
+    options = Options.parse({"column": {"home": "Heimelf", "away": "Auswaerts"}})
+    for text in ("Auswaerts,Heimelf\nBears,Owls", "home,away\nOwls,Bears"):
+        assert read_fixtures(write(text, "next.csv"), games, options).row(0)[:2] == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("home,away\nOwls,Cats\nOwls,Baers", 'line 3: there is no team "Baers".*"Bears"'),
+        ("home,away\nOwls,owls", "line 2.*plays itself"),
+        (HEADER + "Owls,,,", "line 2: away is empty"),
+        ("Owls,Cats", "no columns of teams"),
+        ("home,away", "no fixtures"),
+    ],
+)
+def test_faulty_fixtures(games, write, text, message):
+    with pytest.raises(InputError, match=rf"next\.csv.*{message}"):
+        read_fixtures(write(text, "next.csv"), games, Options())
+
+
+@pytest.mark.parametrize("heading", ["School", "Country"])
+def test_team_info(games, write, heading):
+    text = f"{heading};State;Zip;Size\nOWLS;NY;01234;1,5\nBears;NA;;2\nBears;NA;;2\nEels;MN;1;3"
+    info, notes = read_team_info(write(text, "info.csv"), games, Options())
+    assert info.columns == ["team", "State", "Zip", "Size"]
+    assert info.rows() == [("Owls", "NY", "01234", 1.5), ("Bears", "NA", None, 2)]
+    assert [note.rpartition(" ")[2] for note in notes] == ["(Eels).", "(Cats)."]
+
+
+def test_team_info_by_season(games, write):
+    path = write("season,team,level\n2018,Owls,U12\n2019,Owls,U13", "info.csv")
+    info, _ = read_team_info(path, games, Options())
+    assert info.rows() == [("Owls", 2018, "U12"), ("Owls", 2019, "U13")]
+
+
+def test_team_info_says_nothing_of_the_pool(read, write):
+    options = {"pool_outside": ["Cats"]}
+    path = write("team,state\nOwls,NY\nBears,MN\nCats,OH", "info.csv")
+    info, _ = read_team_info(path, read(GAMES, **options), Options(**options))
+    assert info.rows() == [("Cats", "OH")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("team,x\nOwls,1\nowls,2", "line 3.*other values"), ("team,x\nEels,1", "none of the teams")],
+)
+def test_faulty_team_info(games, write, text, message):
+    with pytest.raises(InputError, match=message):
+        read_team_info(write(text, "info.csv"), games, Options())
+
+
+def test_any_table_by_role(games, write):
+    roles = {"team": TEAM_HEADINGS, "seed": ("rank",)}
+    path = write("Seeds\n\nRank;School;Adj EM\n1;owls;2,5\n;;\n2;Cats;n/a\n", "seeds.csv")
+    table = read_table(path, roles, required=("team", "seed"))
+    assert (table.lines.tolist(), table.others) == ([4, 6], ("Adj EM",))
+    assert table.teams("team", games).tolist() == [2, 1]
+    assert table.numbers("seed").tolist() == [1, 2]
+    assert table.numbers("Adj EM", allow_empty=True)[0] == 2.5
+    with pytest.raises(InputError, match=r'seeds\.csv, line 6: Adj EM is "n/a", not a finite'):
+        table.numbers("Adj EM")
+    with pytest.raises(InputError, match="no column for region"):
+        read_table(path, roles | {"region": ()}, required=("region",))
