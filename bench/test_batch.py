@@ -12,7 +12,7 @@ import pytest
 
 from levelrank.games.simulate import simulate_league
 
-LEAGUES = 16
+LEAGUES = 24
 TEAMS = 10_000
 ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 JOB = f"The batch, {LEAGUES} leagues of {TEAMS:,} teams, two models"

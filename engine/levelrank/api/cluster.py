@@ -1,5 +1,6 @@
 """joblib's Dask backend, made to report lost workers. As it comes, it would wait for ever."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ PATIENCE = 60.0  # seconds for which a cluster may be without workers
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """A joblib backend for the scheduler at an address."""
+    # It would log a lost scheduler as a string of tracebacks, and we report that ourselves.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError) as error:
@@ -60,8 +63,8 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
             raise BrokenExecutor
         if isinstance(outcome, BaseException):
             raise self.lost or WorkerLostError(
-                f"The cluster gave no result ({outcome!r}). Check that it is running, and that "
-                "its workers have this version of levelrank."
+                f"The cluster gave no result ({type(outcome).__name__}). Check that it is "
+                "running, and that its workers have this version of levelrank."
             )
         return super().retrieve_result_callback(outcome)
 

@@ -32,5 +32,5 @@ def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, s
 
 
 def _backtest_files(entry: Entry) -> list[Path]:
-    folder, *others = (Path(name).expanduser() for name in entry.source + entry.side_files)
+    folder, *others = (Path(name) for name in entry.source + entry.side_files)
     return [path for path in [*sorted(folder.glob("*")), *others] if path.is_file()]

@@ -1,5 +1,6 @@
 """The job file: what to rate and where to publish it, all checked before any work starts."""
 
+import os
 import re
 import tomllib
 import unicodedata
@@ -51,7 +52,7 @@ def load_job(path: Path) -> Job:
         raise InputError(f"{path} is not a TOML job file in UTF-8: {error}.") from None
 
     top = _Section(path, text, written)
-    top.allow("output", "league", "backtest", "formats", "compare_to", *_names(Options))
+    top.allow("output", "league", "backtest", "models", "formats", "compare_to", *_names(Options))
     jobs = top.options(Options, ["jobs"]).get("jobs")
     entries: dict[str, Entry] = {}
     for kind, read in [("league", _league), ("backtest", _backtest)]:
@@ -65,7 +66,7 @@ def load_job(path: Path) -> Job:
                 )
     if not entries:
         raise InputError(f"{path} has nothing to run. Add a [[league]] with a name and its games.")
-    output = path.parent / Path(top.get("output", _text, "out")).expanduser()
+    output = path.parent / os.path.expanduser(top.get("output", _text, "out"))  # noqa: PTH111
     return Job(path, output.resolve(), [*entries.values()], Options.parse({"jobs": jobs}).jobs)
 
 

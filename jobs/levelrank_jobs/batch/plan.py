@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from levelrank import __version__
 from levelrank.options import Options
@@ -38,8 +38,7 @@ class Unit:
     version: str = __version__
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     error: str
     unit: Unit | None = None
 

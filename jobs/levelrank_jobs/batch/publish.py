@@ -1,6 +1,5 @@
 """The last stage: a league's finished units become its tables, snapshots and report."""
 
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -31,9 +30,7 @@ def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:
     )
     if plan.failures:
         return [
-            replace(failure, error=with_lines(failure.error, failure.unit, league))
-            for failure in plan.failures
-            if failure.unit
+            Failure(with_lines(error, unit, league), unit) for error, unit in plan.failures if unit
         ]
 
     # Snapshots go first: a table must never be published that the next run cannot compare with.

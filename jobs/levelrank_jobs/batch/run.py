@@ -22,6 +22,7 @@ from levelrank_jobs.batch.plan import Failure, Plan, Record, Setting, Unit
 SECONDS_PER_BYTE = 2e-8
 SECONDS_PER_BACKTEST = 2.0
 LARGE_TASK = 0.1  # some 100,000 games; large enough to be kept from the main process
+LARGE_JOB = 10_000_000  # bytes of input; workers will be needed, so they may as well read it
 
 
 def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> list[str]:
@@ -30,11 +31,14 @@ def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> 
         versions = manifest.versions()
         home = job.path.parent.resolve()
         setting = Setting(home, job.output, cache, key_of(versions), datetime.now(UTC))
-        run = _Run(job, setting, Workers(jobs or job.jobs, LARGE_TASK))
+        run = _Run(job, setting)
         sweep(job.output, job.entries)
-        plans = run.split(list(run.changed()))
-        run.compute(plans, scheduler)
-        run.publish(plans)
+        plans = list(run.changed())
+        is_large = sum(plan.input_bytes for plan in plans) >= LARGE_JOB
+        workers = Workers(jobs or job.jobs, isolate_from=0 if is_large else LARGE_TASK)
+        plans = run.split(plans, workers)
+        run.compute(plans, workers, scheduler)
+        run.publish(plans, workers)
         records = {entry.name: run.records[entry.name] for entry in job.entries}
         failed = [name for name, record in records.items() if record["status"] == "failed"]
         cache.prune(run.attempted.union(*(record["cache"] for record in records.values())))
@@ -61,8 +65,8 @@ def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> 
 
 
 class _Run:
-    def __init__(self, job: Job, setting: Setting, workers: Workers) -> None:
-        self.job, self.setting, self.workers = job, setting, workers
+    def __init__(self, job: Job, setting: Setting) -> None:
+        self.job, self.setting = job, setting
         self.last = manifest.read_records(job.output)
         self.records: dict[str, Record] = {}
         self.failures: list[Record] = []
@@ -94,11 +98,13 @@ class _Run:
             else:
                 yield Plan(entry, inputs, fingerprint, size)
 
-    def split(self, plans: list[Plan]) -> list[Plan]:
+    def split(self, plans: list[Plan], workers: Workers) -> list[Plan]:
         """The plans that are still good, with the units of the leagues."""
         leagues = [plan for plan in plans if plan.entry.kind == "league"]
         good = [plan for plan in plans if plan.entry.kind != "league"]
-        for plan, outcome, seconds in self._for_each(leagues, "Reading", league="split:split"):
+        for plan, outcome, seconds in self._for_each(
+            leagues, workers, "Reading", league="split:split"
+        ):
             if isinstance(outcome, Failure):
                 self._fail(plan.entry, [outcome])
             else:
@@ -106,7 +112,7 @@ class _Run:
                 good.append(outcome)
         return good
 
-    def compute(self, plans: list[Plan], scheduler: str | None) -> None:
+    def compute(self, plans: list[Plan], workers: Workers, scheduler: str | None) -> None:
         """Put each missing unit's result in the cache, or its failure in its plan."""
         missing = [(plan, unit) for plan in plans for unit in plan.units if not unit.cached]
         cache = self.setting.cache
@@ -119,7 +125,7 @@ class _Run:
             return "compute:compute_in_cache", None, unit, cache
 
         guesses = [unit.seconds for _, unit in missing]
-        for index, result in self.workers.stream(_attempt, task_at, guesses, "Fitting", scheduler):
+        for index, result in workers.stream(_attempt, task_at, guesses, "Fitting", scheduler):
             plan, unit = missing[index]
             outcome, seconds = _opened(result)
             plan.seconds["fit"] += seconds
@@ -131,9 +137,9 @@ class _Run:
             if isinstance(outcome, Failure):
                 plan.failures.append(Failure(outcome.error, unit))
 
-    def publish(self, plans: list[Plan]) -> None:
+    def publish(self, plans: list[Plan], workers: Workers) -> None:
         stages = {"league": "publish:publish", "backtest": "backtest:backtest"}
-        for plan, outcome, seconds in self._for_each(plans, "Publishing", **stages):
+        for plan, outcome, seconds in self._for_each(plans, workers, "Publishing", **stages):
             entry = plan.entry
             if not isinstance(outcome, dict):
                 self._fail(entry, outcome if isinstance(outcome, list) else [outcome], plan.units)
@@ -155,7 +161,7 @@ class _Run:
             self._finish(entry, record)
 
     def _for_each(
-        self, plans: list[Plan], label: str, **stages: str
+        self, plans: list[Plan], workers: Workers, label: str, **stages: str
     ) -> Iterator[tuple[Plan, Any, float]]:
         """Take each plan through the stage named for its kind, on this machine."""
 
@@ -169,20 +175,18 @@ class _Run:
             else SECONDS_PER_BACKTEST
             for plan in plans
         ]
-        for index, result in self.workers.stream(_attempt, task_at, guesses, label):
+        for index, result in workers.stream(_attempt, task_at, guesses, label):
             yield plans[index], *_opened(result)
 
     def _fail(self, entry: Entry, failures: list[Failure], units: Sequence[Unit] = ()) -> None:
         """The record of the last good files stands, and so do the results behind them."""
         last = self.last.get(entry.name, {"folder": entry.folder, "files": {}, "cache": []})
+        distinct = dict.fromkeys(
+            (entry.name, unit and unit.season, unit and unit.options.model, error)
+            for error, unit in failures
+        )
         listed = [
-            {
-                "name": entry.name,
-                "season": failure.unit and failure.unit.season,
-                "model": failure.unit and failure.unit.options.model,
-                "error": failure.error,
-            }
-            for failure in failures
+            dict(zip(("name", "season", "model", "error"), row, strict=True)) for row in distinct
         ]
         self.failures += listed
         self.attempted.update(unit.key for unit in units)

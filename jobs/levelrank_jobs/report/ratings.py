@@ -1,5 +1,6 @@
 """The rating report, from the batch's cached units or from a Fit."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +24,7 @@ from levelrank_jobs.report.page import as_columns, render, without_folders
 MOST_ROWS = 50_000
 OLDER_POINTS = 6000
 FEWEST_POINTS = 100
+SPREAD = ("low", "median", "high")
 
 
 @dataclass
@@ -90,12 +92,20 @@ def _model(view: ModelView, shown: int, inputs: Sequence[str]) -> dict[str, Any]
     return {
         "name": view.model,
         "seasons": [
-            summary | {"plotted": len(plotted)}
+            _finite(summary) | {"plotted": len(plotted)}
             for summary, plotted in zip(summaries, games, strict=True)
         ],
         "table": as_columns(table),
         "games": as_columns(all_games),
-        "trend": [point for point in trend if point["median"] is not None],
+        "trend": [point for point in map(_finite, trend) if None not in map(point.get, SPREAD)],
         "updated": view.updated and view.updated.strftime("%Y-%m-%d %H:%M UTC"),
         "since": view.since and view.since.strftime("%Y-%m-%d %H:%M UTC"),
+    }
+
+
+def _finite(figures: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no way to write the others."""
+    return {
+        name: None if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in figures.items()
     }

@@ -65,6 +65,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, 
     assert site.published("*/*.csv") == local
 
 
+def test_a_scheduler_that_dies_fails_the_leagues_that_wait(site):
+    address, _ = start_cluster(site, "hold", 3)
+    scheduler, run = site.processes[0], site.start(None, "--scheduler", address)
+    site.wait_for(lambda: list(site.signals.glob("fitting-*")))
+    scheduler.kill()
+    status, said = site.finish(run)
+    assert (status, "cluster" in said, len(site.manifest["failures"])) == (1, True, 7)
+
+
 def test_a_scheduler_that_does_not_answer_is_named(site):
     import dask
 

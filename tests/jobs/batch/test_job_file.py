@@ -64,7 +64,7 @@ def test_names_stay_inside_the_output(site):
 
 def test_options_at_the_top_hold_unless_a_league_has_its_own(site):
     text = named("a") + named("b") + "no-home = false\nformats = 'json'\nmodel = 'least-squares'\n"
-    site.job.write_text("no_home = true\nmodel = 'bradley-terry'\nsince = 2025-02-01\n" + text)
+    site.job.write_text("no_home = true\nmodels = ['bradley-terry']\nsince = 2025-02-01\n" + text)
     site.run()
     a, b = (site.manifest["leagues"][name] for name in "ab")
     assert [league["units"][0]["home_advantage"] is None for league in (a, b)] == [True, False]

@@ -55,6 +55,8 @@ function show() {
     ["adjusted", view.inPoints ? "Expected margin" : "Chance of a home win"],
     ...(view.games.some((game) => game.margin != null) ? [["margin", "Actual margin"]] : []),
   ]);
+  // Against its chance, a result can only fall on one of a few lines.
+  axisChoice.selectedIndex = view.inPoints ? 0 : axisChoice.length - 1;
   showFigures(flagged.length);
   drawCharts();
 }
@@ -67,7 +69,7 @@ function showFigures(flagged) {
     figure("Teams", fit.teams), figure("Games", fit.games),
     figure("Unlinked groups", fit.groups > 1 ? fit.groups : null),
     figure("Home advantage", fit.home_advantage, 2, fit.home_advantage_se),
-    figure("Noise of one game, S₀", fit.sigma0, 2), figure("β", fit.beta, 2, fit.beta_se),
+    figure("Game noise, S₀", fit.sigma0, 2), figure("β", fit.beta, 2, fit.beta_se),
     figure("Flagged games", games.length ? flagged : null),
   ].filter(Boolean));
 }
