@@ -162,7 +162,7 @@ def test_bad_results_and_picks(cli, tmp_path, results, options, message):
         ("odds --model wset", 'Did you mean "west"'),
         ("odds --predictors sead", 'Did you mean "seed"'),
         ("odds --model seeds --predictors seed", "--predictors belongs to --model dual-proportion"),
-        ("odds --season 1990", "has no such season. It has 2012"),
+        ("odds --season 1990", "has no seeds for that season"),
         ("odds --since 2010-01-01", "--since is for a games file"),
         ("odds --league women", "has no WRegularSeasonCompactResults.csv"),
         ("pool", "--entries N"),
@@ -179,3 +179,17 @@ def test_bad_options(cli, folder, command, message):
 def test_an_input_is_never_overwritten(cli, own_folder):
     outcome = cli("odds", own_folder, "-o", own_folder / "MNCAATourneySeeds.csv")
     assert "would be lost" in refusal(outcome)
+
+
+def test_a_rating_option_that_no_forecast_uses_is_noted(cli, folder):
+    assert "--cap had no effect" in cli("odds", folder, "--cap", 5).err
+    capped, plain = (
+        cli("odds", folder, "--model=dual-proportion", *cap) for cap in (["--cap=5"], [])
+    )
+    assert "no effect" not in capped.err
+    assert capped.out != plain.out
+
+
+def test_seeds_scores_seasons_whose_teams_have_no_regular_games(cli, data):
+    table = cli("backtest", data / "ncaa-men", "--seasons", "2021-2025", "--model", "seeds").table
+    assert table["games"].to_list() == [62, 63, 63, 63, 63]  # 2021 had a no-contest

@@ -29,7 +29,7 @@ from levelrank.tournament.kaggle import find_files
 from levelrank.tournament.odds import given, round_odds
 from levelrank.tournament.options import FOLDER_OPTIONS, FieldOptions, ForecastOptions
 from levelrank.tournament.rating_tables import locate_table
-from levelrank.tournament.season import MissingDataError, RegularSeason
+from levelrank.tournament.season import COMPONENTS, MissingDataError, RegularSeason
 
 SECONDS_A_GAME = 4e-6  # a rough guess, for each kind of fit
 
@@ -81,13 +81,20 @@ def data_files(data: Any, options: ForecastOptions | None = None) -> list[Path]:
 def open_folder(
     data: Any, options: ForecastOptions, ratings: Options
 ) -> tuple[Folder, dict[str, Forecaster]]:
+    changed = []
     for field in fields(ratings):
         value = getattr(ratings, field.name)
         is_given = value is not None if field.default is None else value != field.default
         if is_given and field.name not in FOLDER_OPTIONS:
             raise InputError(f"{flag(field.name)} is for a games file, not for a DATA folder.")
+        if is_given and field.name != "jobs":
+            changed.append(flag(field.name))
     folder = Folder(Path(data), options.league, ratings)
-    return folder, chosen_forecasters(options, folder)
+    models = chosen_forecasters(options, folder)
+    rated = {kind for model in models.values() for kind in model.fits} - {COMPONENTS}
+    if changed and not rated:
+        folder.notes.append(f"{examples(changed)} had no effect: these forecasts set their own.")
+    return folder, models
 
 
 def fit_seasons(folder: Folder, models: Iterable[Forecaster], last: int, jobs: int | None) -> None:

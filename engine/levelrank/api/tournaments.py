@@ -24,6 +24,11 @@ from levelrank.tournament.scores import standard_error
 
 MOST_POOL_WORK = 1e11  # rivals × simulations × rounds × teams
 MOST_POOL_CELLS = 1e8  # simulations, or rivals, × rounds × teams
+POOL_BRACKETS = {
+    "best": "These picks",
+    "expected_points": "The expected-points bracket",
+    "one_upset": "That bracket with its best late upset",
+}
 
 
 class TournamentTable(pl.DataFrame):
@@ -104,24 +109,23 @@ def pool(data: Any, **options: Any) -> TournamentTable:
         }
         for index, (name, picks) in enumerate(brackets.items())
     }
-    labels = {
-        "best": "These picks",
-        "expected_points": "The expected-points bracket",
-        "one_upset": "That bracket with its best late upset",
-    }
-    notes = [
-        f"Rivals pick {manner}. Shares of first place among {settings.entries:,} entries, in "
-        f"{settings.simulations:,} fresh tournaments "
-        f"(an average entry gets {1 / settings.entries:.2%}):",
-        *(
-            f"  {labels[name]}: {each['share']:.2%} ± {each['share_se']:.2%}, expecting "
-            f"{each['expected_points']:,.1f} points, with {each['champion']} as champion."
-            for name, each in figures.items()
-        ),
-    ]
     about = {name: getattr(settings, name) for name in ("entries", "simulations", "seed")}
     summary = about | {"rivals": manner} | figures
-    return _result(view, _picks(view, found.best, values), notes, pool=summary)
+    return _result(view, _picks(view, found.best, values), _pool_notes(summary), pool=summary)
+
+
+def _pool_notes(summary: dict[str, Any]) -> list[str]:
+    entries = summary["entries"]
+    return [
+        f"Rivals pick {summary['rivals']}. Shares of first place among {entries:,} entries, in "
+        f"{summary['simulations']:,} fresh tournaments (an average entry gets {1 / entries:.2%}):",
+        *(
+            f"  {label}: {each['share']:.2%} ± {each['share_se']:.2%}, expecting "
+            f"{each['expected_points']:,.1f} points, with {each['champion']} as champion."
+            for name, label in POOL_BRACKETS.items()
+            if (each := summary.get(name))
+        ),
+    ]
 
 
 def _rivals(view: Outlook, settings: PoolOptions) -> tuple[rivals.Draw, str]:

@@ -32,8 +32,12 @@ def played_in(bracket: Bracket, games: Games) -> Played:
     """Place games in a bracket. Any two teams can meet in only one slot."""
     rows, source = games.rows, examples(games.files)
     places = [f"{source}, line {line}" for line in rows["line"]]
+    # These games may name a team that the bracket knows only by its id.
+    positions = match_teams(games, bracket.keys)
+    found = positions != UNKNOWN
+    labels = games.teams.clone().scatter(positions[found], pl.Series(bracket.keys).filter(found))
     home, away = (
-        bracket.find(games.teams.gather(rows[side]).to_list(), places) for side in ("home", "away")
+        bracket.find(labels.gather(rows[side]).to_list(), places) for side in ("home", "away")
     )
     sign = 2 * rows["result"].to_numpy() - 1
     for row in np.flatnonzero(sign == 0):

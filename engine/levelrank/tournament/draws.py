@@ -49,8 +49,7 @@ class Draws:
     def _seeded(self, season: int) -> dict[str, Entrant]:
         """The entrants by their codes, such as W01 and X16a."""
         if season not in self.seasons:
-            known = examples(reversed(self.seasons))
-            raise MissingDataError(f"{self._seeds.name} has no such season. It has {known}.")
+            raise MissingDataError(f"{self._seeds.name} has no seeds for that season.")
         seeded: dict[str, Entrant] = {}
         keys = set()
         for row, _, code, name, key, position in self._entrants.filter(season=season).rows():

@@ -35,7 +35,7 @@ def allowed_picks(bracket: Bracket, known: Ints, force: Sequence[tuple[str, int]
     """By round: the picks that agree with the known results and with --force."""
     places = [f"--force {name}={round_}" for name, round_ in force]
     teams = bracket.find([name for name, _ in force], places)
-    rounds = np.array([round_ for _, round_ in force], dtype=np.int64)
+    rounds = [round_ for _, round_ in force]
     possible = bracket.possible(known)
     for place, team, round_ in zip(places, teams, rounds, strict=True):
         if not bracket.first_round <= round_ <= bracket.rounds:
@@ -45,7 +45,8 @@ def allowed_picks(bracket: Bracket, known: Ints, force: Sequence[tuple[str, int]
         if not possible[round_, team]:
             slot = bracket.slots[bracket.slot_of[possible[:, team].argmin(), team]]
             raise InputError(f"{place}: that team went out in slot {slot}. Force another.")
-    return possible & bracket.possible(bracket.advanced(teams, rounds, "--force"))
+    forced = bracket.advanced(teams, np.array(rounds, dtype=np.int64), "--force")
+    return possible & bracket.possible(forced)
 
 
 def merits(bracket: Bracket, odds: Floats, values: Floats, allowed: Bools, rule: str) -> Floats:

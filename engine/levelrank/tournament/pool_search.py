@@ -18,7 +18,7 @@ CHAMPIONS = 16
 CLIMBS = 5
 MOST_MOVES = 400
 LONG_SHOT = 0.01  # a pick with less chance than this is not tried
-LEAST_EVIDENCE = 1.0  # standard errors of gain; moves that show less mostly fit the noise
+LEAST_EVIDENCE = 2.0  # standard errors of gain; moves that show less mostly fit the noise
 LATE_ROUNDS = 3
 
 
@@ -91,9 +91,8 @@ class Search:
         taken = on_path & ((bracket.round <= self._rounds[:, None]) | (picks == displaced[:, None]))
         moves = np.where(taken, teams[:, None], picks)[displaced != teams]
         moves = moves[self.allowed[bracket.round, moves].all(axis=1)]
-        return np.array(
-            list({move.tobytes(): move for move in moves}.values()), dtype=picks.dtype
-        ).reshape(-1, len(picks))
+        distinct = {move.tobytes(): index for index, move in enumerate(moves)}
+        return np.asarray(moves[list(distinct.values())])
 
     def _worth(self, brackets: Ints, base: Ints) -> tuple[Floats, Floats]:
         """Each bracket's mean gain in share over `base`, and its standard error."""
