@@ -28,10 +28,9 @@ def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
         }
     else:
         assert isinstance(estimate, LikelihoodEstimate)
-        stiffness = estimate.cofactors.system.normal.core.diagonal[team]
         own = {
             "win_probability": estimate.distribution(edge),
-            "pull": side * estimate.slope[games] / stiffness,
+            "pull": side * estimate.slope[games] / estimate.stiffness[team],
         }
     rows = league.games.rows[league.order[games]]
     table = frame(

@@ -9,7 +9,7 @@ from scipy import special
 from levelrank.arrays import Bools, Floats
 from levelrank.inference.frames import frame
 from levelrank.models.estimate import Estimate
-from levelrank.models.league import League
+from levelrank.models.league import OLDEST_LINK, League
 from levelrank.models.least_squares import MarginEstimate, ratio
 from levelrank.models.likelihood import LikelihoodEstimate
 
@@ -101,12 +101,15 @@ def _snoop(estimate: MarginEstimate) -> Bools:
     testable = cofactors > 0
     cofactors = np.where(testable, cofactors, np.inf)
     residuals: Floats = league.margin - design @ estimate.uncapped
+    # Teams have changed since a faded game, so it may be further off: more with each half-life.
+    drift = 1 + np.log2(league.decay.max() / league.decay).clip(max=OLDEST_LINK) / 2
     least_variance = _least_variance(league)
     relevant_dof, dof = adjustment.relevant_dof, adjustment.effective_dof
     for _ in range(MOST_ROUNDS):
         squares = np.where(flagged, 0, residuals**2 / cofactors)
-        worst = int(squares.argmax())
+        worst = int((squares / drift).argmax())
         others = float(league.weight @ residuals**2) - league.decay[worst] * squares[worst]
+        squares /= drift
         left = relevant_dof - league.decay[worst]
         if left <= 0 or dof <= 1:
             break

@@ -34,10 +34,11 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
 
     edge = design @ optimum.parameters
     games = logistic_terms(edge, likelihood.won, likelihood.lost)
-    curvature = games.curvature * (1 + 2 * likelihood.half_tie / league.weight)
-    cofactors = covariance = Covariance(System(league.network, design.normal(curvature)))
+    normal = likelihood.normal_with_prior(games.curvature)
+    cofactors = covariance = Covariance(System(league.network, normal))
     if league.decay.min() < 1:
-        covariance = Covariance(cofactors.system, design.normal(curvature * league.decay))
+        meat = likelihood.normal_with_prior(games.curvature * league.decay)
+        covariance = Covariance(cofactors.system, meat)
     return LikelihoodEstimate(
         league=league,
         design=design,
@@ -46,6 +47,7 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
         details=convergence(optimum, games.value),
         distribution=special.expit,
         slope=optimum.point.slope,
+        stiffness=normal.core.diagonal,
         information=games.curvature,
         cofactors=cofactors,
     )

@@ -3,12 +3,14 @@
 F is the Laplace distribution function, z the winner's edge, and b marks a big win.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from levelrank.arrays import Floats
 from levelrank.errors import counted, examples
 from levelrank.linalg.covariance import Covariance
-from levelrank.linalg.design import Bordered
+from levelrank.linalg.design import Bordered, Design
 from levelrank.linalg.system import System
 from levelrank.models.bounds import BoundedClimber
 from levelrank.models.league import League
@@ -17,7 +19,7 @@ from levelrank.options import Options
 
 PAPER_LIMIT = 6.0
 BETA_LIMITS = 0.1, 10.0
-LEAST_REDUNDANCY = 0.25  # or a lone game between two divisions would swamp every error
+MOST_LEVERAGE = 0.75  # or a lone game between two divisions would swamp every error
 
 
 def laplace(edge: Floats) -> Floats:
@@ -58,24 +60,32 @@ class DualProportion(Likelihood):
             return super().__call__(parameters)
         design, beta, big = self.design, parameters[-1], self.big
         edge = design @ parameters
-        plain = self.terms(edge)
         big_edge = edge[big]
-        scaled = self.big_terms(big_edge, beta)
-        plain.slope[big] += beta * scaled.slope
-        plain.curvature[big] += beta**2 * scaled.curvature
+        scaled = laplace_terms(beta * big_edge, *self._big_outcomes)
+        total = self._plus_big_wins(self.terms(edge), scaled, beta)
 
         def curvature(least: Floats) -> Bordered:
             across = np.zeros(len(edge))
             across[big] = beta * big_edge * scaled.curvature - scaled.slope
             in_beta = max(float(scaled.curvature @ big_edge**2), float(least.mean()))
-            normal = design.normal(np.maximum(plain.curvature, least))
+            normal = design.normal(np.maximum(total.curvature, least))
             return normal.extended(design.transposed_times(across), in_beta)
 
-        gradient = np.append(design.transposed_times(plain.slope), scaled.slope @ big_edge)
-        return Point(plain.value + scaled.value, plain.slope, gradient, curvature)
+        gradient = np.append(design.transposed_times(total.slope), scaled.slope @ big_edge)
+        return Point(total.value, total.slope, gradient, curvature)
 
-    def big_terms(self, big_edge: Floats, beta: float) -> Terms:
-        return laplace_terms(beta * big_edge, *self._big_outcomes)
+    def without_prior(self, edge: Floats, beta: float) -> tuple[Terms, Floats]:
+        """Each game's own terms, and its slope in β."""
+        scaled = laplace_terms(beta * edge[self.big], *self._big_outcomes)
+        beta_slope = np.zeros(len(edge))
+        beta_slope[self.big] = scaled.slope * edge[self.big]
+        plain = laplace_terms(edge, self.won, self.lost)
+        return self._plus_big_wins(plain, scaled, beta), beta_slope
+
+    def _plus_big_wins(self, plain: Terms, scaled: Terms, beta: float) -> Terms:
+        plain.slope[self.big] += beta * scaled.slope
+        plain.curvature[self.big] += beta**2 * scaled.curvature
+        return plain._replace(value=plain.value + scaled.value)
 
     def start(self, paper: bool) -> Floats:
         """Eqn 11: the strength whose chance against an average team is the team's win share."""
@@ -97,39 +107,35 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     optimum = climber.climb(model, model.start(options.paper))
     parameters = optimum.parameters
 
-    # Each game's own terms, without the prior.
-    edge, beta, big = design @ parameters, parameters[-1], model.big
-    games = laplace_terms(edge, model.won, model.lost)
-    scaled = model.big_terms(edge[big], beta)
-    games.slope[big] += beta * scaled.slope
-    games.curvature[big] += beta**2 * scaled.curvature
-    beta_is_free = len(big) > 0 and beta not in BETA_LIMITS
-    beta_slope = np.zeros(len(edge))
-    beta_slope[big] = scaled.slope * edge[big]
-
+    edge = design @ parameters
+    games, beta_slope = model.without_prior(edge, parameters[-1])
+    beta_is_free = len(model.big) > 0 and parameters[-1] not in BETA_LIMITS
     # An upset has no curvature, so without a prior a team may have none at all.
-    curvature = optimum.point.curvature(league.weight * (1e-10 if model.prior_ties else 1e-4))
-    if len(big) and not beta_is_free:
-        curvature = Bordered(
-            curvature.pattern, curvature.core, curvature.border[:, :-1], curvature.corner[:-1, :-1]
-        )
+    hessian = optimum.point.curvature(league.weight * (1e-10 if model.prior_ties else 1e-4))
+    if len(model.big) and not beta_is_free:
+        hessian = replace(hessian, border=hessian.border[:, :-1], corner=hessian.corner[:-1, :-1])
+    upset_odds = 1 / (2 * np.exp(np.abs(edge)) - 1)
+    information = league.weight * upset_odds
     estimate = LikelihoodEstimate(
         league=league,
         design=design,
         parameters=league.on_datum(parameters),
         covariance=None,
-        details=convergence(optimum, games.value + scaled.value),
+        details=convergence(optimum, games.value),
         distribution=laplace,
         slope=optimum.point.slope,
-        information=games.curvature,
-        cofactors=Covariance(System(league.network, curvature)),
+        stiffness=hessian.core.diagonal,
+        information=information,
+        cofactors=Covariance(System(league.network, model.normal_with_prior(information))),
     )
     if not options.no_se:
-        meat = _meat(model, estimate, games.slope, beta_slope if beta_is_free else None)
-        estimate.covariance = Covariance(estimate.cofactors.system, meat)
-    if len(big):
+        system = System(league.network, hessian)
+        prior = model.half_tie * (1 + upset_odds**2) * league.decay
+        meat = _meat(design, system, games, prior, beta_slope if beta_is_free else None)
+        estimate.covariance = Covariance(system, meat)
+    if len(model.big):
         estimate.details |= {
-            "beta": float(beta),
+            "beta": float(parameters[-1]),
             "beta_se": float(estimate.extra_variance()[-1] ** 0.5) if beta_is_free else None,
             "beta_at_bound": not beta_is_free,
             "big_win": model.big_win,
@@ -139,23 +145,22 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
 
 
 def _meat(
-    model: DualProportion, estimate: LikelihoodEstimate, slope: Floats, beta_slope: Floats | None
+    design: Design, hessian: System, games: Terms, prior: Floats, beta_slope: Floats | None
 ) -> Bordered:
     """J of the sandwich H⁻¹JH⁻¹, which ℓ needs because a big win counts three times.
 
     A fit follows each game a little, so the game's score is divided by 1 − its leverage. The
-    prior's half wins and half losses count as results too: an unbeaten team's real games all have
-    scores near zero, and it would seem the surest of all.
+    squared scores of the prior's half wins and half losses count too: an unbeaten team's real
+    games all have scores near zero, and it would seem the surest of all.
     """
-    design = model.design
-    inflation = 1 / np.maximum(estimate.redundancy(), LEAST_REDUNDANCY) ** 2
-    edge = np.abs(design @ estimate.parameters)
-    prior = model.half_tie * (1 + (laplace(-edge) / laplace(edge)) ** 2)
-    meat = design.normal(inflation * slope**2 + prior * model.league.decay)
+    leverage = games.curvature * Covariance(hessian).of_fitted(design)
+    inflation = 1 / (1 - np.minimum(leverage, MOST_LEVERAGE)) ** 2
+    meat = design.normal(inflation * games.slope**2 + prior)
     if beta_slope is None:
         return meat
     inflated = inflation * beta_slope
-    return meat.extended(design.transposed_times(inflated * slope), float(inflated @ beta_slope))
+    across = design.transposed_times(inflated * games.slope)
+    return meat.extended(across, float(inflated @ beta_slope))
 
 
 def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Floats) -> list[str]:

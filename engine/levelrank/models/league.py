@@ -172,7 +172,7 @@ def _canonical_order(rows: pl.DataFrame, size: int, home: Ints, away: Ints, deca
     for place, name in enumerate(["home_score", "away_score", "result", "at_home", "weight"]):
         if not rows[name].has_nulls():
             mixed += rows[name].to_numpy() * np.log(2 * place + 3)
-    return (pair_keys(size, home, away) + (mixed - np.floor(mixed)) / 2).argsort()
+    return np.asarray(pair_keys(size, home, away) + (mixed - np.floor(mixed)) / 2).argsort()
 
 
 def _numbered_by_size(labels: Ints) -> Ints:

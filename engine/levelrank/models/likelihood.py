@@ -49,8 +49,9 @@ class LikelihoodEstimate(Estimate):
 
     distribution: Callable[[Floats], Floats]
     slope: Floats  # of the objective in each game's edge, with the prior's
-    information: Floats  # each game's curvature, without the prior's
-    cofactors: Covariance
+    stiffness: Floats  # the objective's curvature in each rating
+    information: Floats  # what each game's result is expected to tell of its edge
+    cofactors: Covariance  # the inverse of all that information, the prior's included
 
     def chance(self, edge: Floats, variance: Floats) -> Floats:
         return self.distribution(edge)
@@ -103,6 +104,9 @@ class Likelihood:
     def win_shares(self) -> Floats:
         won, lost = self._outcomes
         return self.league.team_sums(won, lost) / self.league.team_sums(won + lost)
+
+    def normal_with_prior(self, information: Floats) -> Bordered:
+        return self.design.normal(information * (1 + 2 * self.half_tie / self.league.weight))
 
     def require_finite_maximum(self) -> None:
         """Without a prior, ratings are finite only if wins lead from each team to every other."""

@@ -6,7 +6,7 @@ import sys
 import click
 
 from levelrank import LevelrankError, __version__
-from levelrank_jobs.cli import batch, ratings, tournaments
+from levelrank_jobs.cli import batch, check, ratings, tournaments
 from levelrank_jobs.cli.feedback import listening, say
 
 
@@ -19,7 +19,7 @@ def levelrank() -> None:
     """
 
 
-for command in [*ratings.COMMANDS, *tournaments.COMMANDS, batch.run]:
+for command in [*ratings.COMMANDS, check.check, *tournaments.COMMANDS, batch.run]:
     levelrank.add_command(command)
 
 
