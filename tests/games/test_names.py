@@ -66,6 +66,7 @@ def test_an_unknown_team_gets_a_suggestion(read):
         "Old name;New name\nOilers;Titans\nTenn;Titans",
         "name,canonical\nOilers,Titans\nTenn,Titans\nNobody,Else",
         "Oilers,Titans\nTenn,Titans",
+        '{"Oilers": "Titans", "Tenn": "Titans"}',
     ],
 )
 @pytest.mark.parametrize("names", [("Oilers", "Tenn", "Titans"), ("Oilers", "Tenn")])

@@ -50,7 +50,7 @@ def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
     This fills a hash table in bulk. Each slot keeps one of the hashes that land on it, and the
     few that lose go round again.
     """
-    bits = max(len(hashes).bit_length() - 1, 16)
+    bits = min(max(len(hashes).bit_length() - 1, 16), 22)  # a larger table falls out of the cache
     slots = hashes * np.uint64(pow(MIXER, attempt + 1, 2**64))
     slots >>= np.uint64(64 - bits)
     table = np.zeros(1 << bits, dtype=np.int32)

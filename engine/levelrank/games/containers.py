@@ -13,7 +13,7 @@ from levelrank.errors import InputError
 from levelrank.games.delimited import SAMPLE_BYTES, read_delimited, read_in_place, sniff
 from levelrank.games.json_records import read_json
 from levelrank.games.layouts import NUMERIC_HEADINGS
-from levelrank.games.sheet import Sheet, refuse_large, sheet_of_frame
+from levelrank.games.sheet import Sheet, key, refuse_large, sheet_of_frame
 from levelrank.games.sources import STDIN, name_of, read_bytes, refuse_expansion, split_worksheet
 from levelrank.games.text_formats import read_text_format
 from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
@@ -60,7 +60,11 @@ def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet
 
 def _open_text(name: str, text: bytes, known: Container[str], bare: int) -> Sheet:
     if JSON_START.match(text):
-        return read_json(name, text)
+        sheet = read_json(name, text)
+        if bare == 2 and len(sheet.lines) == 1 and not any(key(h) in known for h in sheet.header):
+            pairs = {"key": sheet.header, "value": sheet.cells.row(0)}  # {"Oilers": "Titans"}
+            return sheet_of_frame(name, pl.DataFrame(pairs))
+        return sheet
     dialect = sniff(name, text, known)
     if dialect.hits < 2 and not bare and (sheet := read_text_format(name, text)):
         return sheet

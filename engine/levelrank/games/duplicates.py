@@ -196,7 +196,8 @@ def _identical(rows: pl.DataFrame) -> pl.DataFrame:
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeated):
         return rows.clear()
-    is_repeated = np.zeros(2**16, dtype=bool)
-    is_repeated[repeated.astype(np.uint16)] = True
-    suspects = rows[np.flatnonzero(is_repeated.take(marks.astype(np.uint16)))]
+    low_bits = np.uint32(2 ** min(len(repeated).bit_length() + 9, 26) - 1)
+    is_repeated = np.zeros(low_bits + 1, dtype=bool)
+    is_repeated[repeated & low_bits] = True
+    suspects = rows[np.flatnonzero(is_repeated[marks & low_bits])]
     return suspects.filter(~pl.struct(pl.exclude("line", "listed_home")).is_first_distinct())
