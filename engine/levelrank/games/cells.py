@@ -10,6 +10,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 
 LARGEST_NUMBER = 1e15  # squares and sums of these stay finite
+BLOCK = 2**15  # rows at a time, so that working arrays stay in the cache
 MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 BLANKS = frozenset(
     ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
@@ -51,16 +52,20 @@ def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
     few that lose go round again.
     """
     bits = min(max(len(hashes).bit_length() - 1, 16), 22)  # a larger table falls out of the cache
-    slots = hashes * np.uint64(pow(MIXER, attempt + 1, 2**64))
-    slots >>= np.uint64(64 - bits)
+    mixer, shift = np.uint64(pow(MIXER, attempt + 1, 2**64)), np.uint64(64 - bits)
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(hashes), BLOCK)]
     table = np.zeros(1 << bits, dtype=np.int32)
-    table[slots.view(np.int64)] = np.arange(1, len(hashes) + 1, dtype=np.int32)
+    codes = np.arange(1, len(hashes) + 1, dtype=np.int32)
+    for block in blocks:
+        table[(hashes[block] * mixer >> shift).view(np.int64)] = codes[block]
     filled = np.flatnonzero(table > 0)
     rows = table[filled] - 1
     table[filled] = np.arange(len(filled))
-    codes = table.take(slots.view(np.int64))
-    kept = hashes[rows].take(codes, out=slots, mode="clip")
-    if len(lost := np.flatnonzero(kept != hashes)):
+    kept, differs = hashes[rows], np.empty(len(hashes), dtype=bool)
+    for block in blocks:
+        codes[block] = table.take((hashes[block] * mixer >> shift).view(np.int64))
+        differs[block] = kept.take(codes[block]) != hashes[block]
+    if len(lost := np.flatnonzero(differs)):
         more_rows, more_codes = _group(hashes[lost], attempt + 1)
         codes[lost] = more_codes + len(rows)
         rows = np.concatenate([rows, lost[more_rows]])
@@ -124,7 +129,8 @@ def flags(column: pl.Series, words: Mapping[str, bool]) -> tuple[Bools, Bools]:
     if column.dtype == pl.Boolean:
         return column.fill_null(False).to_numpy(), np.zeros(len(column), dtype=bool)
     if column.dtype.is_numeric():
-        values = np.nan_to_num(column.cast(pl.Float32).to_numpy())
+        is_whole = column.dtype in (pl.Int8, pl.Int32, pl.Int64) and not column.has_nulls()
+        values = column.to_numpy() if is_whole else np.nan_to_num(column.cast(pl.Float32))
     else:
         meanings = dict.fromkeys(BLANKS, False) | FLAGS | dict(words)
         values = translate(column, lambda text: meanings.get(text, np.inf))

@@ -66,8 +66,8 @@ def _open_text(name: str, text: bytes, known: Container[str], bare: int) -> Shee
             return sheet_of_frame(name, pl.DataFrame(pairs))
         return sheet
     dialect = sniff(name, text, known)
-    if dialect.hits < 2 and not bare and (sheet := read_text_format(name, text)):
-        return sheet
+    if dialect.hits < 2 and not bare and (headerless := read_text_format(name, text)):
+        return headerless
     return read_delimited(name, text, dialect, bare)
 
 

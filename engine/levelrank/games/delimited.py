@@ -2,7 +2,6 @@
 
 import csv
 import io
-import mmap
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from levelrank.games.sheet import HEADER_WITHIN, Sheet, find_header, key, refuse
 SEPARATORS = ",;\t| "
 SAMPLE_BYTES = 2**16
 CELL_SHAPES = {
-    pl.Int64: r"(-?\d+\n)+",
+    pl.Int32: r"(-?\d+\n)+",
     pl.Float64: r"([-\d.e]+\n)+",
     pl.Boolean: r"(?i)((true|false)\n)+",
 }
@@ -76,8 +75,8 @@ def read_in_place(
         cells = "\n".join(row[at] for row in sample if at < len(row) and row[at]) + "\n"
         kinds = (kind for kind, shape in CELL_SHAPES.items() if re.fullmatch(shape, cells))
         schema[str(at)] = next(kinds, pl.String) if key(heading) in numeric else pl.String
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        quoted = text.find(b'"') >= 0
+    with path.open("rb") as file:
+        quoted = any(b'"' in block for block in iter(lambda: file.read(SAMPLE_BYTES), b""))
     if not (read := _read_regular(path.resolve(), quoted, dialect, schema)):
         return None
     return Sheet(name, dialect.header, *read, dialect.header_line)
