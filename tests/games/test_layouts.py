@@ -178,3 +178,9 @@ def test_a_teams_file_that_is_not_needed_is_no_source(write):
     write("team,state\nA,NY", "teams.csv")
     path = write(HEADER + "A,B,1,2")
     assert source_paths(path) == [path]
+
+
+def test_kaggles_older_headings(write):
+    write("Team_Id,Team_Name\n1,Owls\n2,Bears", "Teams.csv")
+    path = write("Season,Daynum,Wteam,Wscore,Lteam,Lscore,Wloc\n2015,9,1,70,2,60,H", "Results.csv")
+    assert listed(read_games(path, Options())) == [("Owls", "Bears", 70, 60)]

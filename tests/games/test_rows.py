@@ -118,3 +118,13 @@ def test_files_with_and_without_seasons_do_not_mix_unasked(read):
     with pytest.raises(InputError, match=r"b\.csv has none"):
         read(*texts)
     assert read(*texts, all_together=True).rows["season"].to_list() == [None, None]
+
+
+def test_a_pasted_header_in_another_order_is_never_skipped(read):
+    text = HEADER + "A,B,1,2\naway,home,away_score,home_score\nA,B,1,2"
+    with pytest.raises(InputError, match="line 3: a second header"):
+        read(text, skip_bad_rows=True)
+
+
+def test_a_forfeit_in_a_result_column_beside_scores(read):
+    assert skipped(read(f"result,{HEADER}Forfeit,A,B,3,0\nH,A,B,2,1")) == [(2, "forfeit")]

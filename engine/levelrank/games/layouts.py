@@ -19,6 +19,7 @@ class Side:
     words: str
     stems: str = ""
     scores: str = ""  # headings of its score that follow no pattern
+    ids: str = ""
 
     @cached_property
     def headings(self) -> dict[str, tuple[str, ...]]:
@@ -37,7 +38,10 @@ class Side:
         return {
             self.role: (*words, *teams, *(owner + "name" for owner in owners)),
             f"{self.role}_score": (*scores, *self.scores.split()),
-            f"{self.role}_id": tuple(h for owner in owners for h in (owner + "id", "id" + owner)),
+            f"{self.role}_id": (
+                *(heading for owner in owners for heading in (owner + "id", "id" + owner)),
+                *self.ids.split(),
+            ),
         }
 
 
@@ -70,8 +74,8 @@ LAYOUTS = (
         home_by="column",
     ),
     Layout(
-        Side("winner", "winnertie", "w win winning"),
-        Side("loser", "losertie", "l lose losing"),
+        Side("winner", "winnertie", "w win winning", ids="wteam"),
+        Side("loser", "losertie", "l lose losing", ids="lteam"),
         home_by="location",
         first_won=True,
     ),
@@ -117,7 +121,7 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 winner",
-        "status": "gamestatus matchstatus statusname",
+        "status": "gamestatus matchstatus statusname result outcome",
         "notes": "note comment comments remarks remark",
         "played": "completed finished",
         "forfeit": "forfeited isforfeit walkover",

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Ints
+from levelrank.errors import InputError
 from levelrank.games import companions
 from levelrank.games.cells import as_text, distinct
 from levelrank.games.names import tidy, tidy_ids
@@ -70,18 +71,30 @@ def _drop_other_rows(
 
     empty, repeats = sheet.filler(rows)
     sieve.kept &= ~spread(empty)
+    text = sheet.text(rows)
+    reordered = np.ones(len(rows), dtype=bool)
+    for role, other in zip(columns.team_roles, columns.team_roles[::-1], strict=True):
+        reordered &= (text[columns.positions[role]] == columns.label(other).lower()).to_numpy()
+    if (reordered := reordered & ~_scored(columns, text)).any():
+        raise InputError(
+            f"{sheet.name}, line {sheet.lines[rows[reordered.argmax()]]}: a second header has the "
+            "teams in another order. Save the rows from there on as a file of their own."
+        )
     sieve.drop(spread(repeats), "heading", "repeats the header")
 
-    text = sheet.text(rows)
     nameless = (names == "").to_numpy()
     no_first, no_second = nameless[first[rows]], nameless[second[rows]]
-    scored = np.zeros(len(rows), dtype=bool)
-    for role in columns.score_roles:
-        scored |= text[columns.positions[role]].str.contains(r"\d").to_numpy()
     is_total = np.any([cells.str.contains(TOTAL) for cells in text], axis=0)
     # Where games have scores, one name with none is a bye or a heading such as "Week 2".
     may_be_remark = (no_first & no_second) | (columns.has_scores and not schedule)
-    remark = (no_first | no_second) & (is_total | (may_be_remark & ~scored))
+    remark = (no_first | no_second) & (is_total | (may_be_remark & ~_scored(columns, text)))
     sieve.drop(spread(remark), "heading", "does not name two teams")
     for role, missing in zip(columns.team_roles, (no_first, no_second), strict=True):
         sieve.reject(spread(missing), role, ". Name both teams.")
+
+
+def _scored(columns: Columns, text: list[pl.Series]) -> Bools:
+    scored = np.zeros(len(text[0]), dtype=bool)
+    for role in columns.score_roles:
+        scored |= text[columns.positions[role]].str.contains(r"\d").to_numpy()
+    return scored

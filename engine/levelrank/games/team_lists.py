@@ -53,7 +53,9 @@ def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
     """Make one team of all those that `source` does not list."""
     if isinstance(source, list | tuple | set | frozenset | pl.Series):
         source = pl.DataFrame({"team": [str(name) for name in source]}, {"team": pl.String})
-    table = read_table(source, {"team": TEAM_HEADINGS}, ("team",), "--pool-outside", ("team",))
+    table = read_table(
+        source, {"team": TEAM_HEADINGS}, ("team",), "the --pool-outside list", ("team",)
+    )
     names = table.text("team")
     positions = match_teams(games, names)
     inside = np.zeros(len(games.teams), dtype=bool)
@@ -68,7 +70,9 @@ def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
             f'{table.name} lists a team called "{OUTSIDERS}", which is the name of the pooled '
             "team. Rename it with --aliases."
         )
-    notes = [f'Pooled {counted(int((~inside).sum()), "team")} outside {table.name} as "Other".']
+    notes = [
+        f'Pooled {counted(int((~inside).sum()), "team")} not in {table.name} as "{OUTSIDERS}".'
+    ]
     if len(absent := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
         notes.append(
             f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
