@@ -16,7 +16,7 @@ from levelrank.api.parallel import one_thread, parallel_map
 from levelrank.api.ratings import fit_games
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import FitError, InputError, examples
-from levelrank.games.read import read_games
+from levelrank.games.read import read_games, source_paths
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import win_chances
 from levelrank.options import Options, flag
@@ -44,6 +44,7 @@ class Outlook:
     pairings: Floats  # [i, j]: the chance that i beats j, whatever is known
     fit: dict[str, Any]
     notes: list[str]
+    folder: Folder | None = None
 
     @cached_property
     def chances(self) -> Floats:
@@ -70,12 +71,13 @@ def is_folder(data: Any) -> bool:
     return isinstance(data, str | os.PathLike) and os.path.isdir(data)  # noqa: PTH112
 
 
-def data_files(data: Any, options: ForecastOptions | None = None) -> list[Path]:
-    """Every file on which a result from a DATA folder may depend, the user's tables included."""
-    options = options or ForecastOptions()
+def data_files(data: Any, given: Mapping[str, Any]) -> list[Path]:
+    """Every file on which a result from a DATA folder may depend, under these keyword options."""
+    options = ForecastOptions.parse({f.name: given.get(f.name) for f in fields(ForecastOptions)})
     named = [each for each in (*options.model, *options.predictors) if isinstance(each, str)]
     tables = [found[0] for text in named if (found := locate_table(text, Path(data)))]
-    return sorted({*find_files(Path(data), options.league).values(), *tables})
+    files = find_files(Path(data), options.league)
+    return sorted({*files.values(), *source_paths(files["games"]), *tables})
 
 
 def open_folder(
@@ -155,7 +157,7 @@ def _from_folder(data: Any, options: FieldOptions, ratings: Options) -> Outlook:
     fit = {"season": season, "model": name, **forecast.summary}
     notes = [*folder.notes, *forecast.notes, *coefficient_notes(fit)]
     tell(notes)
-    return Outlook(season, event.bracket, known, forecast.chances, fit, notes)
+    return Outlook(season, event.bracket, known, forecast.chances, fit, notes, folder)
 
 
 def _from_games(games: Any, options: FieldOptions, ratings: Options) -> Outlook:

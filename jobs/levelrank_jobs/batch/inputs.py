@@ -12,11 +12,8 @@ from levelrank_jobs.batch.manifest import file_hash
 
 def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, str], int]:
     """Each input's SHA-256, and their size in all. None may be among the `published` files."""
-    sources = entry.source + entry.side_files
-    if str(STDIN) in sources:
-        raise InputError("A job cannot read standard input. Name a file.")
     hashes, size = {}, 0
-    for path in source_paths(sources) if entry.kind == "league" else _backtest_files(entry):
+    for path in _league_files(entry) if entry.kind == "league" else _backtest_files(entry):
         if path.resolve() in published:
             raise InputError(
                 f"{path} is both read and written by this job. Choose another output folder, or "
@@ -31,6 +28,14 @@ def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, s
     return hashes, size
 
 
+def _league_files(entry: Entry) -> list[Path]:
+    sources = entry.source + entry.side_files
+    if str(STDIN) in sources:
+        raise InputError("A job cannot read standard input. Name a file.")
+    return source_paths(sources)
+
+
 def _backtest_files(entry: Entry) -> list[Path]:
-    folder, *others = (Path(name) for name in entry.source + entry.side_files)
-    return [path for path in [*sorted(folder.glob("*")), *others] if path.is_file()]
+    from levelrank.api.forecasting import data_files
+
+    return data_files(entry.source[0], entry.options | {"model": entry.models})

@@ -29,7 +29,7 @@ class Entry:
     source: list[str]  # the games, or the data folder; relative to the job file
     models: list[str]
     options: dict[str, Any]  # as written
-    side_files: list[str]
+    side_files: list[str]  # that a league's options name
     formats: list[str]
     compare_to: timedelta | None
 
@@ -97,15 +97,13 @@ def _backtest(section: "_Section", top: "_Section") -> Entry:
     options = section.options(BacktestOptions, own) | section.options(Options, shared)
     models = section.models(_list_of(_forecast)) or []
     with section.blamed("name"):
-        parsed = BacktestOptions.parse_with_ratings(options | {"model": models})[0]
-    # A model may be a file, and a predictor FILE or FILE:COLUMN.
-    named = [str(item) for item in (*parsed.model, *parsed.predictors)]
+        BacktestOptions.parse_with_ratings(options | {"model": models})
     return Entry(
         kind="backtest",
         source=[section.require("data", _text)],
         models=models,
         options=options,
-        side_files=named + [item.rpartition(":")[0] for item in named if ":" in item],
+        side_files=[],
         compare_to=None,
         **_destination(section, top),
     )

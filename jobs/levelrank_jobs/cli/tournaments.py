@@ -94,10 +94,7 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
     data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
     if isinstance(data, tuple) and len(data) == 1:
         data = data[0]
-    sources = [data]
-    if is_folder(data):
-        chosen = {field.name: given[field.name] for field in fields(ForecastOptions)}
-        sources = data_files(data, ForecastOptions.parse(chosen))
+    sources = data_files(data, given) if is_folder(data) else [data]
     check_outputs(output, summary, [*sources, *map(given.get, FILE_OPTIONS)])
     table = function(data, **given)
     write_summary(table.summary, summary)

@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 import levelrank
 from levelrank_jobs.batch import compute, manifest, run
+from tests.tournament.fields import write_folder
 
 CHANGES = ["rank_change", "rating_change"]
 MODELS = ["least-squares", "bradley-terry"]
@@ -220,4 +221,15 @@ def test_a_backtest_is_published_and_run_again_only_when_an_input_changes(site, 
     assert ("seeds: log loss" in page, str(folder) in page) == (True, False)
     assert "march: unchanged" in site.run().err
     kenpom.reverse().write_csv(ratings)
+    assert "march: published" in site.run().err
+
+
+def test_a_backtest_depends_only_on_the_files_that_it_reads(site):
+    """The job, its log and its output may all lie in the DATA folder."""
+    write_folder(site.folder, [2011, 2012], prefix="W")
+    site.job.write_text("[[backtest]]\nname = 'march'\ndata = '.'\n")
+    site.run()
+    (site.folder / "log").write_text("march: published")
+    assert "march: unchanged" in site.run().err
+    (site.folder / "Teams.csv").write_text("TeamID,TeamName\n1101,Abilene\n")
     assert "march: published" in site.run().err
