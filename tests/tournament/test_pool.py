@@ -103,3 +103,10 @@ def test_one_late_upset_beats_expected_points_in_a_large_pool(data):
     plain, upset = (table.summary["pool"][name] for name in ("expected_points", "one_upset"))
     assert upset["gain"] > 3 * upset["gain_se"]
     assert upset["expected_points"] < plain["expected_points"]
+    is_behind = table.summary["pool"]["best"]["share"] < upset["share"]
+    assert ("too close to tell apart" in table.summary["notes"][-1]) == is_behind
+
+
+def test_a_peak_that_only_fits_the_searchs_noise_loses_the_run_off(data):
+    figures = levelrank.pool(data / "ncaa-men", season=2019, entries=100).summary["pool"]
+    assert figures["best"]["share"] >= figures["one_upset"]["share"]

@@ -1,7 +1,8 @@
 """The search for the bracket with the best share of first place.
 
 It climbs from the expected-points bracket of each likely champion. A move carries one team further,
-and all moves are tried at once on one fixed set of simulated tournaments.
+and all moves are tried at once on one fixed set of simulated tournaments. A climb partly fits that
+set's noise, so its peaks then face the simple brackets in a run-off on new tournaments.
 """
 
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from scipy import sparse
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.tournament.picks import choose
 from levelrank.tournament.pool import BLOCK, Pool
+from levelrank.tournament.scores import standard_error
 
 LEVELS = 500  # points are rounded, if they must be, so that scores take about this many values
 CHAMPIONS = 16
@@ -19,6 +21,7 @@ CLIMBS = 5
 MOST_MOVES = 400
 LONG_SHOT = 0.01  # a pick with less chance than this is not tried
 LEAST_EVIDENCE = 2.0  # standard errors of gain; moves that show less mostly fit the noise
+RUN_OFF_EVIDENCE = 1.0  # standard errors by which a peak must beat the better simple bracket
 LATE_ROUNDS = 3
 
 
@@ -33,6 +36,7 @@ class Search:
         self, pool: Pool, odds: Floats, allowed: Bools, count: int, random: np.random.Generator
     ) -> None:
         self.pool, self.bracket, self.odds, self.allowed = pool, pool.bracket, odds, allowed
+        self.count, self.random = count, random
         units = pool.units(LEVELS)
         levels = int(pool.best_score(units)) + 1
         earned, payoffs = [], []
@@ -57,9 +61,17 @@ class Search:
         starts = np.unique(starts, axis=0)
         promising = np.argsort(-self._worth(starts, plain)[0], kind="stable")[:CLIMBS]
         upset = self._one_upset(plain)
-        footholds = [*starts[promising], *([] if upset is None else [upset])]
-        peaks = np.array([self._climb(start) for start in footholds])
-        return Found(peaks[self._worth(peaks, plain)[0].argmax()], plain, upset)
+        simple = [plain] if upset is None else [plain, upset]
+        peaks = [self._climb(start) for start in [*starts[promising], *simple[1:]]]
+        return Found(self._run_off(simple, np.unique(peaks, axis=0)), plain, upset)
+
+    def _run_off(self, simple: list[Ints], peaks: Ints) -> Ints:
+        finalists = np.vstack([*simple, peaks])
+        shares = self.pool.shares(finalists, self.count, self.random)
+        holder = shares[:, : len(simple)].mean(axis=0).argmax()
+        gains = (shares - shares[:, [holder]]).T
+        evidence = [gain.mean() - RUN_OFF_EVIDENCE * (standard_error(gain) or 0) for gain in gains]
+        return np.asarray(finalists[np.argmax(evidence) if max(evidence) > 0 else holder])
 
     def _expected_points(self, allowed: Bools) -> Ints:
         return choose(self.bracket, self.odds, self.pool.values, allowed, "optimal")
