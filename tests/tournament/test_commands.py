@@ -193,3 +193,34 @@ def test_a_rating_option_that_no_forecast_uses_is_noted(cli, folder):
 def test_seeds_scores_seasons_whose_teams_have_no_regular_games(cli, data):
     table = cli("backtest", data / "ncaa-men", "--seasons", "2021-2025", "--model", "seeds").table
     assert table["games"].to_list() == [62, 63, 63, 63, 63]  # 2021 had a no-contest
+
+
+def test_a_play_in_against_a_bye_is_not_dropped(cli, tmp_path):
+    (tmp_path / "list.csv").write_text("team,play_in\nEDINA,\nbye,WYZ\nMG,\nEP,MTK\n")
+    said = refusal(cli("odds", GAMES, "--bracket", tmp_path / "list.csv"))
+    assert 'line 3: play_in is "WYZ", on the line of a bye' in said
+
+
+def test_a_backtest_says_when_its_scores_are_not_what_they_seem(cli, own_folder):
+    plain = cli("backtest", own_folder, "--seasons", "2011-2012").err
+    assert "unfinished" not in plain
+    assert "In sample" not in plain
+    early = (pl.col("Season") < 2012) | (pl.col("DayNum") < 136)
+    rewrite(own_folder, "NCAATourneyCompactResults", lambda games: games.filter(early))
+    said = cli("backtest", own_folder, "--seasons", "2011-2012", "--validation", "in-sample").err
+    assert "default, 2012: The tournament is unfinished" in said
+    assert "In sample" in said
+
+
+def test_all_pairs_cover_the_season_and_keep_the_fields_chances(cli, own_folder):
+    (own_folder / "MTeams.csv").write_text("TeamID,TeamName\n1101,Zion\n1102,Abilene\n")
+    every = cli("odds", own_folder, "--all-pairs").table
+    field = cli("odds", own_folder, "--pairs").table
+    ids = range(1101, 1141)
+    assert list(every["ID"]) == [f"2012_{a}_{b}" for a in ids for b in ids if a < b]
+    assert every.join(field, "ID", "semi", maintain_order="left").equals(field)
+    fit = levelrank.rate(own_folder / "MRegularSeasonCompactResults.csv", season=2012)
+    for pair, chance in every.join(field, "ID", "anti").gather_every(100).rows():
+        expected = fit.compare(*pair.split("_")[1:])["win_probability"].item()
+        assert chance == pytest.approx(expected, abs=0.005)
+    assert "--all-pairs is for a DATA folder" in refusal(cli("odds", *HOCKEY, "--all-pairs"))

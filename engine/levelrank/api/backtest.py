@@ -18,6 +18,8 @@ from levelrank.tournament.scores import Score, Scores, measures, paired_differen
 from levelrank.tournament.season import MissingDataError
 
 SECONDS_A_FOLD = 0.02  # a rough guess
+UNFINISHED = "The tournament is unfinished, so its points count only the games played."
+IN_SAMPLE = "In sample: a trained model has seen the results that it is scored on."
 
 
 def backtest(data: Any, **options: Any) -> TournamentTable:
@@ -49,7 +51,9 @@ def backtest(data: Any, **options: Any) -> TournamentTable:
         else:
             forecast, scores.setdefault(name, {})[season] = outcome
             fits.append({"season": season, "model": name, **forecast.summary})
-            said = forecast.notes
+            event = folder.event(season)
+            is_over = event.through.max() == event.bracket.rounds
+            said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
         for text in said:
             remarks.setdefault((name, text), []).append(season)
     notes = folder.notes + [
@@ -59,6 +63,8 @@ def backtest(data: Any, **options: Any) -> TournamentTable:
         tell(notes)
         raise InputError(f"{data}: no season could be scored. {notes[-1]}")
 
+    if settings.validation == "in-sample":
+        notes.append(IN_SAMPLE)
     totals = [
         {"model": name, "seasons": spans(list(each)), **measures(each)}
         for name, each in scores.items()

@@ -21,6 +21,7 @@ from levelrank.tournament.picks import allowed_picks, choose, pick_values
 from levelrank.tournament.pool import Pool
 from levelrank.tournament.pool_search import Search
 from levelrank.tournament.scores import standard_error
+from levelrank.tournament.submission import pair_table, with_other_pairs
 
 MOST_POOL_WORK = 1e11  # rivals × simulations × rounds × teams
 MOST_POOL_CELLS = 1e8  # simulations, or rivals, × rounds × teams
@@ -29,6 +30,10 @@ POOL_BRACKETS = {
     "expected_points": "The expected-points bracket",
     "one_upset": "That bracket with its best late upset",
 }
+CLOSE_CALL = (
+    "These picks won the search's run-off but measure lower here, so the brackets are too close "
+    "to tell apart. More --simulations may settle it."
+)
 
 
 class TournamentTable(pl.DataFrame):
@@ -55,8 +60,8 @@ def odds(data: Any, **options: Any) -> TournamentTable:
     """Each team's exact chance to get through each round; or, with `pairs`, to beat each other."""
     settings, ratings = OddsOptions.parse_with_ratings(options)
     view = outlook(data, settings, ratings)
-    if settings.pairs:
-        return _result(view, _pairs(view))
+    if settings.pairs or settings.all_pairs:
+        return _pairs(view, settings.all_pairs)
     rounds = range(view.bracket.first_round, view.bracket.rounds + 1)
     chances = {f"round_{round_}": view.odds[round_] for round_ in rounds}
     table = (
@@ -115,7 +120,8 @@ def pool(data: Any, **options: Any) -> TournamentTable:
 
 
 def _pool_notes(summary: dict[str, Any]) -> list[str]:
-    entries = summary["entries"]
+    entries, best = summary["entries"], summary["best"]["share"]
+    is_behind = any(summary[name]["share"] > best for name in POOL_BRACKETS.keys() & summary.keys())
     return [
         f"Rivals pick {summary['rivals']}. Shares of first place among {entries:,} entries, in "
         f"{summary['simulations']:,} fresh tournaments (an average entry gets {1 / entries:.2%}):",
@@ -125,6 +131,7 @@ def _pool_notes(summary: dict[str, Any]) -> list[str]:
             for name, label in POOL_BRACKETS.items()
             if (each := summary.get(name))
         ),
+        *[CLOSE_CALL] * is_behind,
     ]
 
 
@@ -166,16 +173,15 @@ def _picks(view: Outlook, picks: Ints, values: Floats) -> pl.DataFrame:
     return slots.with_columns(probability=chance, expected_points=chance * values[rounds, picks])
 
 
-def _pairs(view: Outlook) -> pl.DataFrame:
-    """Kaggle's ID is season_lower_higher, and Pred the chance that the lower id wins."""
-    keys = view.bracket.keys
-    by_key = sorted(
-        range(len(keys)), key=lambda team: (len(keys[team]) * keys[team].isdecimal(), keys[team])
-    )
-    first, second = np.array(by_key)[np.array(np.triu_indices(len(keys), 1))]
-    prefix = "" if view.season is None else f"{view.season}_"
-    ids = prefix + pl.Series(keys).gather(first) + "_" + pl.Series(keys).gather(second)
-    return pl.DataFrame({"ID": ids, "Pred": view.pairings[first, second]}).drop_nans()
+def _pairs(view: Outlook, of_all: bool) -> TournamentTable:
+    table = pair_table(view.season, view.bracket.keys, view.pairings)
+    if not of_all:
+        return _result(view, table)
+    if view.folder is None:
+        raise InputError("--all-pairs is for a DATA folder. With a games file, use --pairs.")
+    every = with_other_pairs(table, view.season, view.folder.regular(int(view.season or 0)))
+    others = f"The forecast covers {len(table):,} of {len(every):,} pairs; least squares, the rest."
+    return _result(view, every, [others])
 
 
 def _result(

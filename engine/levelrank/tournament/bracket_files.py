@@ -60,6 +60,9 @@ def read_bracket_list(source: Any, games: Games) -> Bracket:
     names = table.text("team")
     filled = ~names.str.to_lowercase().is_in(BYES).to_numpy()
     filled |= match_teams(games, names) != UNKNOWN
+    if "play_in" in table:
+        stranded = ~filled & table.text("play_in", allow_empty=True).is_not_null().to_numpy()
+        table.refuse(stranded, "play_in", ", on the line of a bye. Put that team in its place.")
     require_modest(int(filled.sum()), table.name)
     if filled.sum() < 2:
         raise InputError(f"{table.name}: a bracket needs at least two teams, one a line.")

@@ -45,6 +45,10 @@ class Components:
     def filled_ratings(self) -> Floats:
         return with_newcomers(self.ratings["margin"])
 
+    def spreads(self, variance: Floats) -> Floats:
+        """[i, j]: the standard deviation of a game, given the doubt about both teams' ratings."""
+        return np.sqrt(self.game_variance + variance[:, None] + variance)
+
 
 def with_newcomers(ratings: Floats) -> Floats:
     """A season's ratings, for use in a later one that may have new teams."""

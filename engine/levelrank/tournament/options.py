@@ -140,6 +140,7 @@ class FieldOptions(ForecastOptions):
 @dataclass(frozen=True)
 class OddsOptions(FieldOptions):
     pairs: bool = switch("Give every pairing's probability, in Kaggle's submission format.")
+    all_pairs: bool = switch("As --pairs, but for every two teams that played in the season.")
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,7 @@ class PoolOptions(EntryOptions):
         10_000,
         "N",
         _count_between(LEAST_SIMULATIONS, MOST_SIMULATIONS),
-        "Tournaments simulated for the search, and as many again to measure its result.",
+        "Tournaments simulated for each of the search, its run-off and the final measurement.",
     )
     seed: int = option(0, "S", WHOLE, "The same seed gives the same simulations.")
 

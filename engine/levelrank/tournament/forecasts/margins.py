@@ -91,10 +91,8 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
 
 
 def _spreads(folder: Folder, event: Event) -> Floats:
-    """[i, j]: the standard deviation of a game, with the doubt about both teams' ratings."""
     season = folder.regular(event.season).components
-    variance = of_field(event, season.variance)
-    return np.sqrt(season.game_variance + variance[:, None] + variance)
+    return season.spreads(of_field(event, season.variance))
 
 
 def _hosting(fold: Fold) -> Floats:
