@@ -203,3 +203,12 @@ def test_a_bracket_is_drawn_with_its_chances(make, visit, marked_up, field, comm
 def test_pairings_are_a_plain_table(make, visit, marked_up, field):
     page = visit(make("odds", marked_up, "--bracket", field, "--pairs"))
     assert (page.locator("#bracket").count(), page.locator("tbody tr").count()) == (0, 15)
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_details_of_check_are_shown_whole(make, visit, marked_up, width):
+    page = visit(make("check", marked_up), width=width)
+    details = page.locator("#table tbody td:last-child")
+    assert "Read 80 games" in details.first.inner_text()
+    assert details.evaluate_all("cells => cells.every((td) => td.scrollWidth <= td.clientWidth)")
+    assert_sound(page)

@@ -107,6 +107,6 @@ class DataTable {
   }
 
   style({ name, digits }) {
-    return `${digits == null ? "text" : "number"} ${name === "team" || name === "rating" ? name : ""}`;
+    return `${digits == null ? "text" : "number"} ${["team", "rating", "detail"].includes(name) ? name : ""}`;
   }
 }
