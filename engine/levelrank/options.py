@@ -81,6 +81,7 @@ def table_source(value: Any) -> Any:
 
 def period(value: Any) -> timedelta:
     """Parse "7d", "2w", or a number of days."""
+    value = value.days if isinstance(value, timedelta) else value
     found = re.fullmatch(r"([1-9]\d{0,4}) *([dw]?)", str(value).strip().lower())
     if not found:
         raise ValueError("a number of days or weeks, such as 7d or 2w")
@@ -210,11 +211,14 @@ class Options(OptionSet):
         "Most worker processes to use (all cores).",
     )
 
-    def idle(self) -> list[str]:
-        """The options that were given, but mean nothing to the chosen model."""
+    def idle_notes(self) -> list[str]:
+        """A note for each option that was given, but means nothing to the chosen model."""
         users = {"cap": MODELS[:2], "prior_ties": MODELS[2:], "big_win": ["dual-proportion"]}
-        given = [name for name in users if getattr(self, name) is not None]
-        return [flag(name) for name in given if self.model not in users[name]]
+        return [
+            f"{flag(name)} has no effect on {self.model}."
+            for name, models in users.items()
+            if getattr(self, name) is not None and self.model not in models
+        ]
 
     def __post_init__(self) -> None:
         for one, other in [("no_se", "rank_range"), ("all_together", "season_starts")]:

@@ -144,3 +144,13 @@ def test_tie_chances_match_the_leagues_ties(model):
     assert chances.sum(axis=1) == approx(1)
     no_ties = games.filter(pl.col("home_score") != pl.col("away_score"))
     assert "tie_probability" not in levelrank.predict(no_ties, [tuple(names([0, 1]))], model=model)
+
+
+def test_history_says_when_its_anchor_has_not_yet_played(caplog):
+    games = levelrank.simulate(20, seed=1)
+    late = games.filter(
+        (pl.col("home") != "Sim 01") & (pl.col("away") != "Sim 01")
+        | (pl.col("date").dt.month() > 2)
+    )
+    levelrank.history(late, every="4w", anchor="Sim 01=100")
+    assert "On 2 dates (2025-01-28, 2025-02-25) an anchor had no games" in caplog.text

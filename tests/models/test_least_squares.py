@@ -107,7 +107,7 @@ def test_weight_two_is_a_repeated_row_and_zero_a_dropped_one(model):
     games = levelrank.simulate(20, seed=2)
     weighted = games.with_columns(weight=pl.Series([2] * 30 + [0] * 10 + [1] * 160))
     repeated = pl.concat([games[:30], games[:30], games[40:]])
-    tables = [levelrank.rate(each, model=model, big_win=10).table for each in (weighted, repeated)]
+    tables = [levelrank.rate(each, model=model).table for each in (weighted, repeated)]
     assert_frame_equal(*(table.select("team", "rating") for table in tables), abs_tol=1e-7)
 
 
@@ -144,3 +144,19 @@ def test_one_ancient_game_between_two_active_leagues_loses_no_precision(solver):
 
     # Nothing checks a lone link, so its weight cannot matter.
     assert_frame_equal(table(0), table(5030), rel_tol=1e-4)
+
+
+@pytest.mark.parametrize("model", levelrank.options.MODELS)
+def test_a_game_that_has_faded_away_does_not_determine_home_advantage(model):
+    games = league([0, 1], [1, 0], [2, 1], date=dates([0, 90]))
+    fit = levelrank.rate(games, model=model, half_life=1)
+    assert fit.summary["fits"][0]["home_advantage"] is None
+    assert fit.table["team"].to_list() == ["T00001", "T00000"]
+
+
+def test_a_capped_comparison_agrees_with_its_own_test():
+    fit = levelrank.rate(levelrank.simulate(30, seed=5), cap=8)
+    best, *others = fit.table["team"]
+    rows = pl.concat(fit.compare(best, other) for other in others)
+    assert (rows["low"] > 0).to_list() == (rows["p_value"] < 0.05).to_list()
+    assert 0 < (rows["low"] > 0).sum() < len(rows)

@@ -212,3 +212,18 @@ def test_outside_teams_can_be_pooled(stevens):
     table = levelrank.rate(stevens, model="dual-proportion", pool_outside=members).table
     assert sorted(table["team"]) == sorted([*members, "Other"])
     assert table.filter(team="Other")["games"].item() == 10
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_idle_days_after_the_last_game_change_no_rating(model):
+    games, options = levelrank.simulate(30, seed=6), {"model": model, "half_life": 30}
+    now, later = (levelrank.rate(games, until=day, **options) for day in (None, "2025-12-01"))
+    assert_allclose(*(fit.table.sort("team").select("rating", "se") for fit in (now, later)))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_few_ties_are_no_exact_measurement(model):
+    games = levelrank.simulate(20, seed=1)
+    ties = games[:5].with_columns(home=pl.lit("New"), home_score="away_score")
+    table = levelrank.rate(pl.concat([games, ties]), model=model).table
+    assert table.filter(team="New")["se"].item() > table["se"].median()

@@ -52,3 +52,19 @@ def test_two_sides_that_only_play_each_other(solver):
     predicted = fit.predict(games.select("home", "away"))
     total = predicted.select(pl.col("home_score") + pl.col("away_score")).to_series()
     assert total.to_list() == approx(list(rows @ estimator @ totals))
+
+
+def test_a_blunder_in_both_scores_is_flagged():
+    games = levelrank.simulate(20, seed=1)
+    games[5, "home_score"] += 600
+    games[5, "away_score"] += 600
+    table = levelrank.residuals(games, model="offense-defense")
+    assert table["flagged"].arg_true().to_list() == [5]
+    assert table["studentized_total"].arg_max() == 5
+
+
+def test_no_score_is_predicted_below_zero():
+    scores = {"home_score": [4, 4, 5, 4], "away_score": [0, 0, 0, 1]}
+    games = pl.DataFrame({"home": list("abcb"), "away": list("bcdd"), **scores})
+    row = levelrank.predict(games, [("a", "d")], model="offense-defense", no_home=True)
+    assert row.select("home_score", "away_score").row(0) == (row["margin"].item(), 0)

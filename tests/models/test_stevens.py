@@ -66,8 +66,7 @@ def test_edina_against_blake(stevens):
     assert (t[0], p_value[0]) == (approx(2.180, abs=5e-4), approx(0.0293, abs=5e-5))
     estimate = levelrank.rate(stevens).seasons[None].estimate
     estimate.dof = 3000
-    low, high = estimate.interval(se, 0.95)
-    assert (high - low) / 2 == approx(1.228, abs=5e-4)
+    assert estimate.critical_t(0.95) * se[0] == approx(1.228, abs=5e-4)
 
 
 def test_one_game_varies_more_than_its_expectation(stevens):

@@ -18,6 +18,8 @@ MARKDOWN_SPECIAL = r"([\\`*_\[\]<>|~&$])"
 
 def export(table: pl.DataFrame, path: str | Path) -> None:
     """Write a table, whole or not at all, in the format that the extension names."""
+    if not isinstance(table, pl.DataFrame):
+        raise InputError(f"export takes a Polars frame such as fit.table, not {type(table)}.")
     path = Path(path)
     write = writer_for(path)
     # Libraries wrap a full disk in errors of their own, so only our own code touches the disk.

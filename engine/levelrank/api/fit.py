@@ -38,7 +38,7 @@ class Fit:
         tables = [fit.table for fit in seasons]
         self.table, info_notes = with_team_info(pl.concat(tables, rechunk=True), games, options)
         own_notes = merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes
-        own_notes += [f"{name} has no effect on {options.model}." for name in options.idle()]
+        own_notes += options.idle_notes()
         tell(own_notes)
         self.notes = [*games.notes, *own_notes]
         self.summary: dict[str, Any] = {

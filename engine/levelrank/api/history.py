@@ -3,11 +3,12 @@
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from levelrank.api.feedback import tell
+from levelrank.api.fit import merged_notes
 from levelrank.api.parallel import parallel_map
 from levelrank.api.ratings import read_with_notes
 from levelrank.api.season import expected_seconds, fit_season
@@ -18,6 +19,12 @@ from levelrank.games.table import Games
 from levelrank.options import Options, checked, period
 
 MOST_DATES = 5000
+
+
+class DatedTable(NamedTuple):
+    table: pl.DataFrame
+    notes: list[str]
+    anchors: int
 
 
 def history(games: Any, every: str | int = "7d", **options: Any) -> pl.DataFrame:
@@ -38,17 +45,20 @@ def history(games: Any, every: str | int = "7d", **options: Any) -> pl.DataFrame
         )
     seconds = [expected_seconds(part, settings) / 2 for _, part, _ in tasks]
     found = parallel_map(partial(_try, options=settings), tasks, seconds, settings.jobs, "Dates")
-    tables = [table for table in found if isinstance(table, pl.DataFrame)]
-    failed = {
-        day: error
-        for (_, _, day), error in zip(tasks, found, strict=True)
-        if isinstance(error, FitError)
-    }
-    if not tables:
+    dated = list(zip(tasks, found, strict=True))
+    fits = {(season, day): fit for (season, _, day), fit in dated if isinstance(fit, DatedTable)}
+    failed = {day: error for (_, _, day), error in dated if isinstance(error, FitError)}
+    if not fits:
         raise failed[max(failed)]
     if failed:
         count = counted(len(failed), "date")
         tell([f"No fit for {count} ({examples(failed)}). {failed[max(failed)]}"])
+    if adrift := [day for (_, day), fit in fits.items() if fit.anchors < len(settings.anchor)]:
+        count = counted(len(adrift), "date")
+        tell([f"On {count} ({examples(adrift)}) an anchor had no games yet, and fixes nothing."])
+    last_notes = {season: fit.notes for (season, _), fit in fits.items()}
+    tell(merged_notes(last_notes.items()) + settings.idle_notes())
+    tables = [fit.table for fit in fits.values()]
     table, notes = with_team_info(pl.concat(tables), read, settings)
     tell(notes)
     return table
@@ -62,14 +72,15 @@ def dates_of(games: Games, step: timedelta) -> list[date]:
     return [first + step * count - timedelta(days=1) for count in ends] + [last]
 
 
-def table_on(season: Season, games: Games, day: date, options: Options) -> pl.DataFrame:
+def table_on(season: Season, games: Games, day: date, options: Options) -> DatedTable:
     """The rating table as it stood at the end of a day, with the date and S₀."""
     fit = fit_season(season, games.keep(pl.col("date") <= day), replace(options, until=day))
     table = fit.table.insert_column(1, pl.lit(day).alias("date"))
-    return table.with_columns(sigma0=pl.lit(fit.summary.get("sigma0"), pl.Float64))
+    table = table.with_columns(sigma0=pl.lit(fit.summary.get("sigma0"), pl.Float64))
+    return DatedTable(table, fit.notes, int(fit.estimate.league.anchored.sum()))
 
 
-def _try(task: tuple[Season, Games, date], options: Options) -> pl.DataFrame | FitError:
+def _try(task: tuple[Season, Games, date], options: Options) -> DatedTable | FitError:
     try:
         return table_on(*task, options)
     except FitError as error:

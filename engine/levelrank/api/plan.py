@@ -1,5 +1,6 @@
 """Planning a schedule for precision."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -23,7 +24,7 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
 
     Games need no scores. `candidates` is a table of the games that could be added.
     """
-    settings = Options.parse(options)
+    settings = replace(Options.parse(options), half_life=None)
     count = checked("add", add, WHOLE)
     if count > MOST_ADDED:
         raise TooLargeError(f"--add takes at most {MOST_ADDED:,} games. Plan them in stages.")

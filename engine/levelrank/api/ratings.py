@@ -28,7 +28,7 @@ def rate(games: Any, **options: Any) -> Fit:
 
 def compare(games: Any, teams: Sequence[str], **options: Any) -> pl.DataFrame:
     """Is the first of two teams better than the second, and by how much?"""
-    if isinstance(teams, str) or len(teams) != 2:
+    if not isinstance(teams, tuple | list) or len(teams) != 2:
         raise InputError('Name two teams, as in teams=("A", "B").')
     return fit_games(games, Options.parse(options), latest=True).compare(*teams)
 

@@ -12,9 +12,9 @@ from levelrank.api.parallel import one_thread
 from levelrank.errors import LevelrankError, counted
 from levelrank.games.seasons import Season
 from levelrank.games.table import Games
+from levelrank.inference.blunders import blunders
 from levelrank.inference.rank_range import rank_ranges
 from levelrank.inference.ranking import rating_table
-from levelrank.inference.residuals import blunders
 from levelrank.models import fit_model
 from levelrank.models.estimate import Estimate
 from levelrank.models.league import League

@@ -7,6 +7,7 @@ import polars as pl
 from levelrank.api.export import export
 from levelrank.api.feedback import tell
 from levelrank.games.simulate import simulate_league
+from levelrank.options import COUNT, NOT_NEGATIVE, WHOLE, checked
 
 
 def simulate(
@@ -18,7 +19,14 @@ def simulate(
     truth: str | Path | None = None,
 ) -> pl.DataFrame:
     """The games of a simulated league. Its true ratings go to the file `truth`, if one is named."""
-    games, ratings = simulate_league(teams, seed, games_per_team, far, seasons)
+    teams, seed = checked("teams", teams, COUNT), checked("seed", seed, WHOLE)
+    games, ratings = simulate_league(
+        teams,
+        seed,
+        checked("games_per_team", games_per_team, COUNT),
+        checked("far", far, NOT_NEGATIVE),
+        checked("seasons", seasons, COUNT),
+    )
     tell([f"Simulated {len(games):,} games of {teams:,} teams with seed {seed}. None is real."])
     if truth is not None:
         export(ratings, truth)

@@ -87,8 +87,8 @@ def _rows(estimate: Estimate, home: Ints, away: Ints, at_home: Floats) -> Design
 
 def _edge_columns(estimate: Estimate, rows: Design, variance: Floats, confidence: float) -> Columns:
     margin, se = rows @ estimate.parameters, np.sqrt(variance)
-    low, high = estimate.interval(se, confidence, rows)
-    return {"margin": margin, "se": se, "low": low, "high": high}
+    reach = estimate.critical_t(confidence) * se
+    return {"margin": margin, "se": se, "low": margin - reach, "high": margin + reach}
 
 
 def _tie_rate(estimate: Estimate) -> float:

@@ -59,7 +59,7 @@ def precision_table(league: League, schedule: Schedule) -> pl.DataFrame:
             "relative_se": np.sqrt(schedule.variance),
         }
     )
-    return table.sort("group", -pl.col("variance").round(10), "team")
+    return table.sort("group", -pl.col("variance").round_sig_figs(10), "team")
 
 
 def best_games(
@@ -185,7 +185,8 @@ def _shortlisted_pairs(schedule: Schedule) -> Design:
 
 def _between_centres(schedule: Schedule) -> Design:
     """The best-known team of the largest group against that of each other group."""
-    centres = np.flatnonzero(schedule.network.heaviest(1 / schedule.variance.round(10)))
+    sureness = 2 - (schedule.variance / schedule.variance.max()).round(10)
+    centres = np.flatnonzero(schedule.network.heaviest(sureness))
     centres = centres[np.argsort(-schedule.group_size[centres], kind="stable")]
     return Design.plain(schedule.design.size, np.full(len(centres) - 1, centres[0]), centres[1:])
 

@@ -14,7 +14,7 @@ def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats])
     """A row for each team, by group and then by rank. `more` adds whole-number columns by team."""
     league, rating = estimate.league, estimate.ratings
     se = np.sqrt(estimate.rating_variance())
-    low, high = estimate.interval(se, confidence)
+    low, high = estimate.rating_interval(se, confidence)
     won, lost = league.result == 1, league.result == 0
     games = estimate.design.node_sums()
     wins, losses = league.team_sums(won, lost), league.team_sums(lost, won)

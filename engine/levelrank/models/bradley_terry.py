@@ -37,7 +37,7 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     normal = likelihood.normal_with_prior(games.curvature)
     cofactors = covariance = Covariance(System(league.network, normal))
     if league.decay.min() < 1:
-        meat = likelihood.normal_with_prior(games.curvature * league.decay)
+        meat = likelihood.normal_with_prior(games.curvature, league.decay)
         covariance = Covariance(cofactors.system, meat)
     return LikelihoodEstimate(
         league=league,

@@ -49,8 +49,11 @@ class DualProportion(Likelihood):
     def __init__(self, league: League, options: Options) -> None:
         super().__init__(league, options, laplace_terms, with_home=not options.no_home)
         margin = np.abs(league.margin)
-        wins = margin[margin > 0]
-        self.big_win = options.big_win or (float(np.median(wins)) if len(wins) else None)
+        self.big_win, won = options.big_win, margin > 0
+        if self.big_win is None and won.any():
+            weights = league.precision[won]
+            median = np.quantile(margin[won], 0.5, weights=weights, method="inverted_cdf")
+            self.big_win = float(median)
         self.big = np.flatnonzero(margin >= (self.big_win or np.inf))
         self._big_outcomes = 2 * self.won[self.big], 2 * self.lost[self.big]
 
@@ -130,8 +133,9 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     )
     if not options.no_se:
         system = System(league.network, hessian)
-        prior = model.half_tie * (1 + upset_odds**2) * league.decay
-        meat = _meat(design, system, games, prior, beta_slope if beta_is_free else None)
+        halves = model.half_tie + (league.result == 0.5) * league.weight**2 / 2
+        ties = halves * (1 + upset_odds**2)
+        meat = _meat(design, system, games, ties, beta_slope if beta_is_free else None)
         estimate.covariance = Covariance(system, meat)
     if len(model.big):
         estimate.details |= {
@@ -145,17 +149,17 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
 
 
 def _meat(
-    design: Design, hessian: System, games: Terms, prior: Floats, beta_slope: Floats | None
+    design: Design, hessian: System, games: Terms, ties: Floats, beta_slope: Floats | None
 ) -> Bordered:
     """J of the sandwich H⁻¹JH⁻¹, which ℓ needs because a big win counts three times.
 
-    A fit follows each game a little, so the game's score is divided by 1 − its leverage. The
-    squared scores of the prior's half wins and half losses count too: an unbeaten team's real
-    games all have scores near zero, and it would seem the surest of all.
+    A fit follows each game a little, so the game's score is divided by 1 − its leverage. `ties`
+    adds the squared scores of the two halves of each tie, real or the prior's. Without them, a team
+    that only wins or only ties would have scores near zero, and seem the surest of all.
     """
     leverage = games.curvature * Covariance(hessian).of_fitted(design)
     inflation = 1 / (1 - np.minimum(leverage, MOST_LEVERAGE)) ** 2
-    meat = design.normal(inflation * games.slope**2 + prior)
+    meat = design.normal(inflation * games.slope**2 + ties)
     if beta_slope is None:
         return meat
     inflated = inflation * beta_slope
@@ -172,6 +176,8 @@ def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Flo
         notes.append(
             f"{who} underdogs won big to settle β, which is at its bound of {parameters[-1]:g}."
         )
+    if model.design.extra.size and abs(parameters[model.league.size]) == climber.reach:
+        notes.append(f"Home advantage has no finite best value, and is held at {PAPER_LIMIT:g}.")
     if (at_limit := np.abs(parameters[: model.league.size]) > climber.reach - 1e-6).any():
         teams = model.league.teams.filter(at_limit)
         notes.append(

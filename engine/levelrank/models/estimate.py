@@ -77,11 +77,13 @@ class Estimate(ABC):
             raise InputError("This needs standard errors, so leave out --no-se.")
         return self.covariance
 
-    def interval(self, se: Floats, confidence: float, rows: Design | None = None) -> Interval:
-        """The bounds of the ratings, or of the edges of `rows` (Stevens, 4-8)."""
-        centre = values_of(self.parameters, self.league, rows)
-        reach = special.stdtrit(self.dof, (1 + confidence) / 2) * se
-        return centre - reach, centre + reach
+    def critical_t(self, confidence: float) -> float:
+        """How many standard errors an interval reaches to each side (Stevens, 4-8)."""
+        return float(special.stdtrit(self.dof, (1 + confidence) / 2))
+
+    def rating_interval(self, se: Floats, confidence: float) -> Interval:
+        reach = self.critical_t(confidence) * se
+        return self.ratings - reach, self.ratings + reach
 
     def team_columns(self) -> Columns:
         """The model's own columns of the rating table."""
@@ -95,8 +97,3 @@ class Estimate(ABC):
         """Free the factors. They are made again if needed."""
         if self.covariance:
             self.covariance.system.release()
-
-
-def values_of(parameters: Floats, league: League, rows: Design | None) -> Floats:
-    """The edges of some rows or, without rows, the ratings."""
-    return parameters[: league.size] if rows is None else rows @ parameters

@@ -38,7 +38,7 @@ class League:
         number = plays.cumsum() - 1
         home, away = number[home], number[away]
 
-        decay = _decay(rows, Design.plain(self.size, home, away), options)
+        decay, self._freshness = _decay(rows, Design.plain(self.size, home, away), options)
         self.order = _canonical_order(rows, self.size, home, away, decay)
         self.home, self.away = home[self.order], away[self.order]
         self.decay: Floats = decay[self.order]
@@ -73,6 +73,23 @@ class League:
     def margin(self) -> Floats:
         return self.column("home_score") - self.column("away_score")
 
+    @cached_property
+    def total(self) -> Floats:
+        return self.column("home_score") + self.column("away_score")
+
+    @cached_property
+    def least_variance(self) -> float:
+        """Scores are rounded, so games that happen to agree exactly still have this much noise."""
+        is_whole = np.array_equal(self.margin, np.rint(self.margin))
+        return float(self.precision.min()) * (1 / 6 if is_whole else 1e-16)
+
+    @cached_property
+    def unfaded(self) -> Design:
+        """The games that are heavy enough to determine anything, with a column for the venue."""
+        design = self._plain.with_columns(self.at_home[:, None])
+        is_heavy = self.decay >= 0.5**OLDEST_LINK
+        return design if is_heavy.all() else design.take(is_heavy)
+
     def numbers(self, positions: Ints) -> Ints:
         """This league's numbers for positions in `games.teams`; −1 for a team that did not play."""
         found = self.members.searchsorted(positions).clip(max=self.size - 1)
@@ -84,11 +101,16 @@ class League:
             return self._plain
         if not self.at_home.any():
             self.notes.append("No game has a home side, so there is no home advantage.")
-        elif self._plain.spans(self.at_home):
+        elif self.unfaded.spans(self.unfaded.extra[:, 0]):
             self.notes.append(
                 "These games cannot tell home advantage from team strength, so it is left out."
             )
         else:
+            if len(self.home) == self.size - self.groups + 1:
+                self.notes.append(
+                    "Home advantage rests on a single loop of games, and may be far off; so may "
+                    "the ratings. Consider --no-home."
+                )
             return self._plain.with_columns(self.at_home[:, None])
         return self._plain
 
@@ -109,7 +131,7 @@ class League:
         return np.asarray(counts / np.bincount(label, counts)[label])
 
     def _ranked(self, min_games: float | None) -> Bools:
-        played = self.team_sums(self.decay)
+        played = self._freshness * self.team_sums(self.decay)
         if min_games is not None:
             ranked = played >= min_games
         elif played.min() >= ENOUGH_GAMES:
@@ -150,20 +172,21 @@ class League:
         return weights, value, anchored
 
 
-def _decay(rows: pl.DataFrame, network: Design, options: Options) -> Floats:
+def _decay(rows: pl.DataFrame, network: Design, options: Options) -> tuple[Floats, float]:
+    """Each game's decay since the last game, and the last game's own since --until.
+
+    Only the first enters a fit: days without games make old results no more like the prior.
+    """
     if options.half_life is None:
-        return np.ones(len(rows))
+        return np.ones(len(rows)), 1.0
     days = rows["date"].to_numpy()
-    today = days.max() if options.until is None else np.datetime64(options.until)
-    age = (today - days).astype(np.float64) / options.half_life
-    # Limits count from the last game, or a distant --until would flatten every weight.
-    newest = age.min()
-    age -= newest
+    age = (days.max() - days).astype(np.float64) / options.half_life
+    idle = (np.datetime64(options.until or days.max()) - days.max()).astype(np.float64)
     if age.max() > OLDEST_LINK:
         part = network.take(age <= OLDEST_LINK).components()
         is_link = part[network.first] != part[network.second]
         age = np.minimum(age, np.where(is_link, OLDEST_LINK, OLDEST_GAME))
-    return np.asarray(0.5 ** (age + min(newest, OLDEST_LINK)))
+    return 0.5**age, 0.5 ** min(idle / options.half_life, OLDEST_GAME)
 
 
 def _canonical_order(rows: pl.DataFrame, size: int, home: Ints, away: Ints, decay: Floats) -> Ints:

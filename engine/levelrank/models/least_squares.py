@@ -10,7 +10,7 @@ from levelrank.arrays import Floats
 from levelrank.errors import InputError, examples
 from levelrank.linalg.design import Design
 from levelrank.models.adjustment import Adjustment
-from levelrank.models.estimate import Columns, Estimate, Interval, values_of
+from levelrank.models.estimate import Columns, Estimate, Interval
 from levelrank.models.league import League
 from levelrank.options import Options
 
@@ -19,8 +19,8 @@ from levelrank.options import Options
 class MarginEstimate(Estimate):
     """Ratings in points.
 
-    A cap pulls ratings together, and hides part of the noise. Intervals and chances are about real
-    points, so they also draw on `uncapped`, the same fit without the cap.
+    A cap pulls ratings together, and hides part of the noise. Rating intervals and
+    predictions are about real points, so they also draw on `uncapped`, the fit without the cap.
     """
 
     adjustment: Adjustment
@@ -37,7 +37,7 @@ class MarginEstimate(Estimate):
 
     def chance(self, edge: Floats, variance: Floats) -> Floats:
         spread = np.sqrt(self._result_variance(variance))
-        return np.asarray(special.stdtr(self.dof, ratio(self._stretch * edge, spread)))
+        return np.asarray(special.stdtr(self.dof, ratio(self.stretch * edge, spread)))
 
     def rating_variance(self) -> Floats:
         variance = super().rating_variance()
@@ -45,23 +45,27 @@ class MarginEstimate(Estimate):
             variance += self.unit_variance * self.league.anchored[self.league.group]
         return variance
 
-    def interval(self, se: Floats, confidence: float, rows: Design | None = None) -> Interval:
-        return self._interval(se * np.sqrt(self._noise_ratio), confidence, rows)
+    def rating_interval(self, se: Floats, confidence: float) -> Interval:
+        real = self.uncapped[: self.league.size]
+        return self._interval(real, self.ratings, se * np.sqrt(self._noise_ratio), confidence)
 
     def game_columns(self, rows: Design, variance: Floats, confidence: float) -> Columns:
-        low, high = self._interval(np.sqrt(self._result_variance(variance)), confidence, rows)
+        spread = np.sqrt(self._result_variance(variance))
+        low, high = self._interval(rows @ self.uncapped, rows @ self.parameters, spread, confidence)
         return {"prediction_low": low, "prediction_high": high}
 
     def _result_variance(self, variance: Floats) -> Floats:
         """S₀²(1 + q)."""
-        return self.game_variance + self._noise_ratio * variance
+        return np.maximum(
+            self.game_variance + self._noise_ratio * variance, self.league.least_variance
+        )
 
     @cached_property
     def _noise_ratio(self) -> float:
         return self.game_variance / self.unit_variance if self.unit_variance else 1.0
 
     @cached_property
-    def _stretch(self) -> float:
+    def stretch(self) -> float:
         """Real points for each point of a capped edge."""
         if self.uncapped is self.parameters:
             return 1.0
@@ -69,16 +73,12 @@ class MarginEstimate(Estimate):
         weighted = self.league.weight * fitted
         return float(weighted @ self.league.margin / (weighted @ fitted)) if fitted.any() else 1.0
 
-    def _interval(self, spread: Floats, confidence: float, rows: Design | None) -> Interval:
+    def _interval(self, real: Floats, capped: Floats, spread: Floats, level: float) -> Interval:
         """The uncapped fit's interval or, if that would miss the capped value, a one-sided one."""
-        centre = values_of(self.uncapped, self.league, rows)
-        reach = special.stdtrit(self.dof, (1 + confidence) / 2) * spread
-        if self.uncapped is self.parameters:
-            return centre - reach, centre + reach
-        capped = values_of(self.parameters, self.league, rows)
-        one_sided = special.stdtrit(self.dof, confidence) * spread
-        reach = np.where(np.abs(centre - capped) > reach, one_sided, reach)
-        return np.minimum(centre - reach, capped), np.maximum(centre + reach, capped)
+        reach = self.critical_t(level) * spread
+        one_sided = special.stdtrit(self.dof, level) * spread
+        reach = np.where(np.abs(real - capped) > reach, one_sided, reach)
+        return np.minimum(real - reach, capped), np.maximum(real + reach, capped)
 
 
 def ratio(value: Floats, spread: Floats) -> Floats:

@@ -105,8 +105,9 @@ class Likelihood:
         won, lost = self._outcomes
         return self.league.team_sums(won, lost) / self.league.team_sums(won + lost)
 
-    def normal_with_prior(self, information: Floats) -> Bordered:
-        return self.design.normal(information * (1 + 2 * self.half_tie / self.league.weight))
+    def normal_with_prior(self, information: Floats, decay: Floats | float = 1.0) -> Bordered:
+        """The games' information, faded once more for a sandwich, and the prior's beside it."""
+        return self.design.normal(information * (decay + 2 * self.half_tie / self.league.weight))
 
     def require_finite_maximum(self) -> None:
         """Without a prior, ratings are finite only if wins lead from each team to every other."""

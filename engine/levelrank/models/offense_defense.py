@@ -46,8 +46,10 @@ class ScoreEstimate(MarginEstimate):
         }
 
     def game_columns(self, rows: Design, variance: Floats, confidence: float) -> Columns:
-        margin = rows @ self.parameters
+        margin = self.stretch * (rows @ self.parameters)
         total = self.share[rows.first] + self.share[rows.second]
+        if (self.league.total >= np.abs(self.league.margin)).all():  # no score is below zero
+            total = np.maximum(total, np.abs(margin))
         return super().game_columns(rows, variance, confidence) | {
             "home_score": (total + margin) / 2,
             "away_score": (total - margin) / 2,
@@ -61,16 +63,15 @@ class ScoreEstimate(MarginEstimate):
 def fit(league: League, options: Options) -> ScoreEstimate:
     margins = least_squares.fit(league, options)
     design = margins.design.with_columns(np.empty((len(league.home), 0)), sign=1.0)
-    side = design.sides()
+    side = league.unfaded.sides()
     is_second = _is_second_side(side, league.group)
     # Where all games are between two sides, totals cannot tell which of them adds the points.
     two_sided = (np.bincount(league.group, is_second) > 0)[league.group]
     grounded = two_sided & margins.adjustment.system.grounded
     dof = len(league.home) - league.size + int(grounded.sum())
     totals = Adjustment(league, design, dof, not options.no_se, grounded)
-    observed = league.column("home_score") + league.column("away_score")
-    share = totals.solve(observed)
-    total_variance = totals.unit_variance(observed - design @ share)
+    share = totals.solve(league.total)
+    total_variance = totals.unit_variance(league.total - design @ share)
 
     if two_sided.any():
         side_mean = np.bincount(side, league.mean_weights(side) * share)[side]

@@ -10,6 +10,8 @@ from levelrank.options import Options
 from levelrank_jobs.cli.declare import games_argument, options_of, output_option, summary_option
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from levelrank import Fit
 
 TABLE_OPTIONS = ("rank_range", "team_info", "rank_within")
@@ -23,10 +25,8 @@ FILE_OPTIONS = ("aliases", "team_info", "pool_outside", "fixtures", "candidates"
 @options_of(Options)
 def rate(**given: Any) -> None:
     """Rate the teams, with standard errors."""
-    from levelrank_jobs.cli.output import emit
-
     fit = _fit(given)
-    emit(fit.table, given["output"], _described(fit), fit=fit)
+    _show(fit, fit.table, given, _described(fit))
 
 
 @click.command()
@@ -37,11 +37,9 @@ def rate(**given: Any) -> None:
 @options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
 def compare(teams: tuple[str, str], **given: Any) -> None:
     """Is A better than B, and by how much?"""
-    from levelrank_jobs.cli.output import emit
-
     fit = _fit(given, latest=True)
     table = fit.compare(*teams)
-    emit(table, given["output"], verdict(table.row(0, named=True), fit.options.confidence))
+    _show(fit, table, given, verdict(table.row(0, named=True), fit.options.confidence))
 
 
 @click.command()
@@ -51,9 +49,8 @@ def compare(teams: tuple[str, str], **given: Any) -> None:
 @options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
 def residuals(**given: Any) -> None:
     """Adjust every game, and flag blunders."""
-    from levelrank_jobs.cli.output import emit
-
-    emit(_fit(given).residuals(), given["output"])
+    fit = _fit(given)
+    _show(fit, fit.residuals(), given)
 
 
 @click.command()
@@ -64,13 +61,12 @@ def residuals(**given: Any) -> None:
 @options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
 def predict(**given: Any) -> None:
     """Give margins and chances for games to come."""
-    from levelrank_jobs.cli.output import emit
-
     closing = (
         "All is from the home side's view. low and high bound the expected margin; "
         "prediction_low and prediction_high, where shown, bound one game's result."
     )
-    emit(_fit(given, latest=True).predict(given["fixtures"]), given["output"], closing)
+    fit = _fit(given, latest=True)
+    _show(fit, fit.predict(given["fixtures"]), given, closing)
 
 
 @click.command()
@@ -81,14 +77,13 @@ def predict(**given: Any) -> None:
 @options_of(Options, without=TABLE_OPTIONS)
 def explain(team: str, **given: Any) -> None:
     """Show the games behind one rating."""
-    from levelrank_jobs.cli.output import emit
-
-    table = _fit(given, latest=True).explain(team)
+    fit = _fit(given, latest=True)
+    table = fit.explain(team)
     closing = "The pulls balance at the rating."
     if "performance" in table.columns:
         mean = table["performance"].dot(table["weight"] / table["weight"].sum())
         closing = f"The weighted mean of these performances is the rating, {mean:.2f}."
-    emit(table, given["output"], closing)
+    _show(fit, table, given, closing)
 
 
 @click.command()
@@ -148,14 +143,19 @@ COMMANDS = [rate, compare, residuals, predict, explain, history, plan, simulate]
 
 def _fit(given: dict[str, Any], latest: bool = False) -> "Fit":
     from levelrank.api.ratings import fit_games
-    from levelrank_jobs.cli.output import check_outputs, write_summary
+    from levelrank_jobs.cli.output import check_outputs
 
     own = ("games", "output", "summary", "fixtures")
     options = Options.parse({name: value for name, value in given.items() if name not in own})
     check_outputs(given["output"], given["summary"], map(given.get, ("games", *FILE_OPTIONS)))
-    fit = fit_games(given["games"], options, latest)
+    return fit_games(given["games"], options, latest)
+
+
+def _show(fit: "Fit", table: "pl.DataFrame", given: dict[str, Any], closing: str = "") -> None:
+    from levelrank_jobs.cli.output import emit, write_summary
+
     write_summary(fit.summary, given["summary"])
-    return fit
+    emit(table, given["output"], closing, fit=fit if table is fit.table else None)
 
 
 def _described(fit: "Fit") -> str:

@@ -58,7 +58,9 @@ def precision_trend(season: Season, games: Games, options: Options) -> list[dict
     points = []
     for day in sorted(days):
         try:
-            table = table_on(season, games, day, replace(options, rank_range=False, min_games=None))
+            table = table_on(
+                season, games, day, replace(options, rank_range=False, min_games=None)
+            ).table
         except LevelrankError:
             continue  # too few games as yet
         # Until most teams are linked, standard errors speak of small groups and not of the league.
