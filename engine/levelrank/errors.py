@@ -33,10 +33,12 @@ def examples(items: Iterable[object], most: int = 5) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Give " Did you mean ...?" with the known words nearest to `word`, or nothing."""
-    from rapidfuzz import process, utils
+    from rapidfuzz import fuzz, process, utils
 
-    nearest = process.extract(
-        word, list(known), processor=utils.default_process, limit=3, score_cutoff=60
-    )
-    close = [f'"{name}"' for name, score, _ in nearest if score >= nearest[0][1] - 10]
+    plain = utils.default_process
+    found = process.extract(word, list(known), processor=plain, limit=None, score_cutoff=60)
+    # Likeness in part finds "Duke" in "Duke Blue Devils", but likeness as a whole counts too.
+    scores = {name: fit + fuzz.ratio(word, name, processor=plain) / 2 for name, fit, _ in found}
+    nearest = sorted(scores, key=scores.__getitem__, reverse=True)[:3]
+    close = [f'"{name}"' for name in nearest if scores[name] >= scores[nearest[0]] - 10]
     return f" Did you mean {' or '.join(close)}?" if close else ""
