@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -18,8 +18,11 @@ from levelrank.games.sources import STDIN, name_of, read_bytes, refuse_expansion
 from levelrank.games.text_formats import read_text_format
 from levelrank.games.workbook import WORKBOOK_MAGIC, read_workbook
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 LIBRARY_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
-# Best first. A list of names is no prose, so guesses from how the text looks go wrong.
+# A list of names is no prose, so guesses among more code pages go wrong.
 ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 JSON_START = re.compile(rb'(\s*//.*\n)*\s*(\{\s*["}]|\[\s*[\[\]{"])')
 CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
@@ -84,30 +87,34 @@ def _top_of_large_file(path: Path) -> bytes:
 
 def _open_large_csv(name: str, path: Path, top: bytes, known: Container[str]) -> Sheet | None:
     """None unless the file is regular CSV in UTF-8, as Polars reads it."""
-    top = top.rpartition(b"\n")[0].removesuffix(b"\r").replace(b"\r\n", b"\n")
-    top = top.decode("utf-8-sig", errors="replace").encode()
-    if not top or b"\0" in top or b"\r" in top or JSON_START.match(top):
+    decoded = _decode(top.rpartition(b"\n")[0].removesuffix(b"\r").replace(b"\r\n", b"\n"))
+    if decoded is None or decoded.encoding not in ("ascii", "utf_8"):
+        return None
+    top = str(decoded).encode()
+    if not top or b"\r" in top or JSON_START.match(top):
         return None
     refuse_expansion(name, size := path.stat().st_size, size)
     dialect = sniff(name, top, known)
-    if dialect.hits < 2 or "\ufffd" in "".join(dialect.header):
+    if dialect.hits < 2:
         return None
     return read_in_place(name, path, top, dialect, NUMERIC_HEADINGS)
 
 
-def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
-    """UTF-8 with Unix line ends, and any note on the encoding."""
+def _decode(data: bytes) -> "CharsetMatch | None":
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
-    decoded = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    return from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf).best()
+
+
+def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """UTF-8 with Unix line ends, and any note on the encoding."""
+    decoded = _decode(data)
     if decoded is None:
         raise InputError(
             f"{name} is not text in a known encoding, nor a workbook or Parquet. "
             "Save it as CSV in UTF-8."
         )
-    is_utf8 = decoded.encoding in ("ascii", "utf_8") and not decoded.bom
-    text = data if is_utf8 else decoded.output()
+    text = str(decoded).encode()
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if text.startswith(b"```"):
