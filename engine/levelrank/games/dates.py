@@ -23,6 +23,7 @@ MONTHS = {
 }
 ISO_DATE = r"^\s*([12]\d{3}-\d\d-\d\d)(?:\D|$)"
 TIME_OF_DAY = r"[\sT,]+(at )?\d\d?:\d\d(:\d\d(\.\d+)?)?\s*([aApP]\.?[mM]?\.?)?\s*[A-Z]*[-+:\d]*"
+GAME_OF_DAY = r"\s*\([12]\)\s*$"  # in a double-header
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def read_dates(column: pl.Series, first: str | None = None) -> Dates:
     blank = np.zeros(len(values), dtype=bool)
     if iso.has_nulls():
         odd = np.flatnonzero(np.isnan(readings[0]))
-        spellings, spelled = distinct(values.gather(odd).str.replace(TIME_OF_DAY, ""))
+        bare = values.gather(odd).str.replace_all(f"{TIME_OF_DAY}|{GAME_OF_DAY}", "")
+        spellings, spelled = distinct(bare)
         texts = [plain(text) for text in spellings.to_list()]
         readings[:, odd] = np.array([_both_readings(text) for text in texts]).T[:, spelled]
         blank[odd] = np.array([text in BLANKS for text in texts])[spelled]

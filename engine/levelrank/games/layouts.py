@@ -80,7 +80,7 @@ LAYOUTS = (
         first_won=True,
     ),
     Layout(
-        Side("team", "school club player", "tm", "pointsfor goalsfor runsfor pf gf rs scored"),
+        Side("team", "school club player", "tm", "pointsfor goalsfor runsfor pf gf rs r scored"),
         Side(
             "opponent",
             "opp opposition",
@@ -96,6 +96,13 @@ LAYOUTS = (
     ),
 )
 
+# Sports-Reference heads a team's name or its score with these.
+NAME_OR_SCORE = {"tm": "team", "opp": "opponent"}
+# Beside the first heading, the others are no scores: in tennis they are ranking points.
+FALSE_SCORES = {"wsets": ("wpts", "lpts")}
+# With this heading for team 1's site, FiveThirtyEight lists each game from both sides.
+TEAM1_SITE = "ishome1"
+
 HOME, NEUTRAL, AWAY = 1, 0, -1
 SITES = {
     **dict.fromkeys(["h", "home", "vs", "vs.", "1", "true", "yes"], HOME),
@@ -108,7 +115,7 @@ SHARED = {
     role: (role.replace("_", ""), *headings.split())
     for role, headings in {
         "date": "gamedate matchdate startdate gameday dateutc utcdate datetime kickoff "
-        "scheduledate tourneydate eventdate datum fecha starttime timestamp",
+        "scheduledate tourneydate eventdate dategame gamedateest datum fecha starttime timestamp",
         "day_first_date": "",
         "month_first_date": "",
         "day_number": "daynum",
@@ -121,7 +128,7 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 winner",
-        "status": "gamestatus matchstatus statusname result outcome",
+        "status": "gamestatus matchstatus statusname result outcome score",
         "notes": "note comment comments remarks remark",
         "played": "completed finished",
         "forfeit": "forfeited isforfeit walkover",

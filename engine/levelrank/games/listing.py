@@ -68,7 +68,9 @@ def list_games(columns: Columns, omissions: Omissions, schedule: bool) -> Listin
         rows["rival_date"] = dates.rival
     if "game_id" in columns:
         rows["game_id"] = _read_ids(columns["game_id"])
-    if columns.layout.listed_twice:
+    if "listed_home" in columns:
+        rows["listed_home"] = columns["listed_home"]
+    elif columns.listed_twice:
         rows["listed_home"] = ~swapped
     frame = pl.DataFrame(rows, nan_to_null=schedule)
     return Listing(frame if sieve.kept.all() else frame.filter(sieve.kept), spellings, date_doubt)

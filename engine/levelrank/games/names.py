@@ -15,6 +15,7 @@ UNTIDY = r"[^ -~]|^[ (#]| $|  "
 INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
 POLL_RANK = r"^(\(\d{1,3}\) ?|#\d{1,3} )(\S)"
 TYPOGRAPHY = dict(zip("‘’ʼ“”‐–—−", "'''\"\"----", strict=True))
+NO_ID = r"NA|NaN|nan|NULL|null|None|#?N/A|n/a|<NA>|\\N|[-–—?]+"  # NAN may be Nantes
 UNKNOWN = -1
 
 
@@ -29,7 +30,7 @@ def tidy(names: pl.Series) -> pl.Series:
 
 def tidy_ids(ids: pl.Series) -> pl.Series:
     """A gap in a column of ids makes pandas write the others as 430.0, and R write NA."""
-    return ids.str.strip_chars().str.replace(r"^(\d+)\.0+$|^(?:NA|NaN|nan|NULL|null)$", "${1}")
+    return ids.str.strip_chars().str.replace(rf"^(\d+)\.0+$|^(?:{NO_ID})$", "${1}")
 
 
 def name_keys(names: pl.Series) -> pl.Series:

@@ -13,9 +13,12 @@ from levelrank.games.roles import BOTH_SCORES, Columns
 
 _CALLED_OFF = r"postponed|ppd|pstp?|cancell?ed|canc?|abandoned|abd|suspended|no[ _]contest|void"
 _TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|in[ _]progress|live"
+_TO_COME += "|timed|incomplete|ns"
 UNPLAYED = rf"(?i)^\W*((status|game|match)[ _])?({_CALLED_OFF}|{_TO_COME})\W*(\(.*)?$"
 UNPLAYED_SCORE = UNPLAYED + r"|^\W*(p|p-p|pp|v|vs)\W*$"
-FORFEIT = r"(?i)^\W*(status_)?(forfeit|walk ?over|awarded\W*$|w/o\W*$|w\.o\.|ff?t\.|ff\W*$)"
+_GIVEN_UP = r"forfeit|walk ?over|awarded to\b|w\.o\.|(awarded|w/o|fft?)\W*$"
+FORFEIT = rf"(?i)^\W*((status|game|match)[ _])?({_GIVEN_UP})"
+DRAWN = r"(?i)^\W*(drawn?|tied?)\W*$"
 RESULTS = {
     **dict.fromkeys(["w", "win", "won", "1", "1.0", "1-0"], 1.0),
     **dict.fromkeys(["d", "t", "x", "draw", "drawn", "tie", "tied", "0.5", "1/2-1/2"], 0.5),
@@ -51,6 +54,8 @@ def read_outcomes(columns: Columns, sieve: Sieve, schedule: bool) -> Outcomes:
         faults.append((unclear, "result", ", not a result. Use W, D or L, or the winner's name."))
     else:
         outcomes = Outcomes(None, np.full(len(unplayed), 1.0 if columns.has_results else np.nan))
+        if columns.has_results and "status" in columns:
+            outcomes.result[_matches(columns["status"], DRAWN, sieve.kept)] = 0.5
 
     sieve.drop(forfeit, "forfeit", "a forfeit")
     if not schedule:

@@ -15,6 +15,7 @@ from levelrank.errors import InputError, LevelrankError, counted, examples
 from levelrank.games import companions
 from levelrank.games.containers import open_sheet
 from levelrank.games.duplicates import count_once
+from levelrank.games.implied import with_implied_columns
 from levelrank.games.layouts import KNOWN_HEADINGS
 from levelrank.games.listing import Listing, describe, list_games
 from levelrank.games.names import identify
@@ -126,6 +127,7 @@ def _list_all(
         if not sheet.header:
             raise InputError(f"{sheet.name} is empty. It needs at least one game.")
         columns = find_columns(sheet, chosen, need_results=not schedule)
+        columns = with_implied_columns(columns, chosen)
         listings.append(list_games(columns, omissions, schedule))
         manners.setdefault(describe(columns, listings[-1]), []).append(sheet.name)
         notes += sheet.notes

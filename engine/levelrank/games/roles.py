@@ -9,12 +9,15 @@ import polars as pl
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.cells import BLANKS, as_text, plain
 from levelrank.games.layouts import (
+    FALSE_SCORES,
     KNOWN_HEADINGS,
     LAYOUTS,
+    NAME_OR_SCORE,
     SCORE_WORDS,
     SHARED,
     SIDE_ROLES,
     SITES,
+    TEAM1_SITE,
     Layout,
 )
 from levelrank.games.sheet import Sheet, key
@@ -24,7 +27,10 @@ DATE_ROLES = ("date", "day_first_date", "month_first_date")
 UNNAMED = re.compile(r"|unnamed\d+|duplicated\d+|column\d+")
 # pandas reads a second PTS as PTS.1, and Polars as PTS_duplicated_0.
 PLAIN_SCORE = re.compile(rf"({'|'.join(SCORE_WORDS)})(1|duplicated0)?")
-BOTH_SCORES = r"^\s*(?:\(\d+\)\s*)?(\d+(?:\.\d+)?)\s*[-–—:]\s*(\d+(?:\.\d+)?)(?:\s*\(.*|\s+\D*)?$"
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_ASIDES = r"(?:[^\d(]*\([^)]*\))+\D*"
+# Other numbers may stand in brackets only, so that the sets of "7-6(5) 6-4" are no score.
+BOTH_SCORES = rf"^\s*(?:\(\d+\)\s*)?{_NUMBER}\s*[-–—:]\s*{_NUMBER}(?:[\s(]\D*|{_ASIDES})?$"
 # Headings that always mean the first side's site, whatever their cells hold.
 SURE_LOCATIONS = ("winnerlocation", "wloc", "winnerloc")
 ROLES = (*SIDE_ROLES, *SHARED)
@@ -55,6 +61,11 @@ class Columns:
     def without(self, *roles: str) -> "Columns":
         kept = {role: at for role, at in self.positions.items() if role not in roles}
         return Columns(self.sheet, self.layout, kept)
+
+    @property
+    def listed_twice(self) -> bool:
+        by_site = "location" in self and key(self.label("location")) == TEAM1_SITE
+        return self.layout.listed_twice or by_site
 
     @property
     def team_roles(self) -> list[str]:
@@ -104,6 +115,8 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     """Take the first layout that has teams and scores, or else results, or else teams alone."""
     fixed = {role: sheet.position(name, role) for role, name in chosen.items() if name}
     free = {at: key(text) for at, text in enumerate(sheet.header) if at not in fixed.values()}
+    false = {heading for mark in free.values() for heading in FALSE_SCORES.get(mark, ())}
+    free = {at: heading for at, heading in free.items() if heading not in false}
     asked = [layout for layout in LAYOUTS if any(role in layout.headings for role in fixed)]
     if len(asked) > 1:
         mixed = " and ".join("/".join(layout.sides) for layout in asked)
@@ -112,7 +125,10 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     for layout in asked or LAYOUTS:
         candidates: dict[str, list[int]] = {}
         for at, heading in free.items():
-            if (role := layout.role_of.get(heading)) and role not in chosen:
+            role = layout.role_of.get(heading)
+            if layout.listed_twice and heading in NAME_OR_SCORE:
+                role = _name_or_score(sheet, at, layout)
+            if role and role not in chosen:
                 candidates.setdefault(role, []).append(at)
         present = candidates.keys() | fixed.keys()
         if all({side, f"{side}_id"} & present for side in layout.sides):
@@ -129,6 +145,14 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     if need_results and (not best.has_results or any(role in best for role in scores)):
         raise NoResultsError(_missing(sheet, [role for role in scores if role not in best]))
     return best
+
+
+def _name_or_score(sheet: Sheet, at: int, layout: Layout) -> str:
+    """Numbers are scores, unless all the teams are numbered."""
+    side = NAME_OR_SCORE[key(sheet.header[at])]
+    roles = [layout.role_of.get(key(text)) for text in sheet.header if key(text) != "opp"]
+    is_score = "opponent" in roles and _share(sheet, at, r"^\d+$") > 0.5
+    return f"{side}_score" if is_score else side
 
 
 def _only(sheet: Sheet, role: str, candidates: list[int]) -> int:
@@ -182,25 +206,24 @@ def _shared_roles(
     first, second = (_team_position(taken, side) for side in layout.sides)
     has_scores = any(f"{side}_score" in taken for side in layout.sides)
     # In "3-1" the first number is surely the first side's only if that side is written first.
-    if has_scores or layout.home_by == "location" or first > second:
+    if has_scores or layout.listed_twice or first > second:
         skipped.add("score")
-    if layout.home_by == "neutral":
-        skipped.add("location")
+    if layout.first_won:
+        skipped.add("result")
+    shared = SHARED | ({"location": (TEAM1_SITE,)} if layout.home_by == "neutral" else {})
     if layout.listed_twice:  # where a bare "id" may number the rows, not the games
         unused.pop("id", None)
     if "month" in unused and "day" in unused and "year" in unused and "date" not in unused:
         taken = {part: unused.pop(part) for part in ("year", "month", "day")}
     else:
         taken = {}
-    for role, headings in SHARED.items():
+    for role, headings in shared.items():
         if role in skipped or (role == "result" and (has_scores or "score" in taken)):
             continue
         for heading in headings:
             if heading in unused and _suits(sheet, role, unused[heading]):
                 taken[role] = unused.pop(heading)
                 break
-    if layout.first_won:
-        taken.pop("result", None)
     if "location" not in taken and "location" not in skipped and layout.home_by == "location":
         for at, heading in free.items():
             if UNNAMED.fullmatch(heading) and _share(sheet, at, "^(@|at|n|vs.?)$") > 0.5:

@@ -10,6 +10,7 @@ import polars as pl
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cells import numbers
 from levelrank.games.containers import open_sheet
+from levelrank.games.implied import with_implied_columns
 from levelrank.games.listing import list_games
 from levelrank.games.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.omissions import Omissions
@@ -38,7 +39,7 @@ def read_fixtures(source: Any, games: Games, options: Options) -> pl.DataFrame:
     # --column speaks of the games, and holds here only if the fixtures have that column too.
     headings = set(map(key, sheet.header))
     shared = {role: name for role, name in chosen.items() if name and key(name) in headings}
-    columns = find_columns(sheet, shared, need_results=False)
+    columns = with_implied_columns(find_columns(sheet, shared, need_results=False), shared)
     of_results = ("score", "result", "status", "notes", "played", "forfeit", "weight", "season")
     omissions = Omissions()
     listing = list_games(

@@ -54,7 +54,7 @@ TEXT_FORMATS = (
             "date": pl.col("date"),
             **_marked_sides("@"),
             "forfeit": _rest.str.contains(r"^P?FP?( |$)"),  # FS has a real score
-            "played": ~_rest.str.contains(r"^Sch( |$)"),
+            "played": ~_rest.str.contains(r"^P? ?Sch( |$)"),
         },
     ),
     TextFormat(

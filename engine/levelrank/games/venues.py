@@ -18,7 +18,8 @@ def read_sites(columns: Columns, sieve: Sieve) -> Ints:
     sites = np.full(len(sieve.kept), HOME if at_home else NEUTRAL, dtype=np.int8)
     if "location" in columns and home_by == "column":
         # The teams' own columns say who is at home, if anyone is.
-        neutral = translate(columns["location"], lambda text: text in ("n", "neutral"))
+        words = {word for word, site in SITES.items() if site == NEUTRAL and word != "0"}
+        neutral = translate(columns["location"], words.__contains__)
         sites[neutral == 1] = NEUTRAL
     elif "location" in columns:
         unnamed = UNNAMED.fullmatch(key(columns.label("location")))
