@@ -119,7 +119,7 @@ def choix(games, best):
 
     def fit(winners, losers, size, tolerance):
         pairs = list(zip(winners.tolist(), losers.tolist(), strict=True))
-        return choix.ilsr_pairwise(size, pairs, tol=tolerance)
+        return choix.ilsr_pairwise(size, pairs, tol=tolerance, max_iter=100_000)
 
     return _at_equal_likelihood(games, best, fit)
 

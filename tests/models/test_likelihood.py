@@ -68,7 +68,7 @@ def test_derivatives_match_finite_differences(model):
     bends = [(down.gradient - up.gradient) / 2e-6 for up, down in zip(above, below, strict=True)]
     point = evaluate(at)
     assert_allclose(point.gradient, slopes, atol=1e-6)
-    assert_allclose(point.curvature(np.zeros(85)) @ np.eye(len(at)), bends, atol=1e-6)
+    assert_allclose(point.curvature(np.zeros(85), 0) @ np.eye(len(at)), bends, atol=1e-6)
 
 
 def test_derivatives_match_guptas_equations_12_to_17():
@@ -88,7 +88,7 @@ def test_derivatives_match_guptas_equations_12_to_17():
     eqn_12 = 2 * (b * c * d * (held / (1 - big_e / 2) - 1)).sum()
     eqn_13 = (b * c * d**2 * big_e / (1 - big_e / 2) ** 2 * held).sum()
     assert_allclose(point.gradient, [*(c * first) @ eta, eqn_12])
-    assert_allclose(point.curvature(0 * c).diagonal(), [*(c * second) @ eta**2, eqn_13])
+    assert_allclose(point.curvature(0 * c, 0).diagonal(), [*(c * second) @ eta**2, eqn_13])
 
 
 def test_sandwich_equals_its_dense_twin(solver):

@@ -81,7 +81,7 @@ def appearances(home: Ints, away: Ints, teams: int) -> Ints:
 
 
 def places(files: Sequence[str], rows: pl.DataFrame) -> str:
-    first = rows.head(6).select("file", "line").rows()
+    first = list(zip(rows["file"].head(6), rows["line"].head(6), strict=True))
     if len(files) > 1:
         return examples(f"{files[file]} line {line}" for file, line in first)
     return f"line{'s' * (len(first) > 1)} {examples(line for _, line in first)}"

@@ -1,6 +1,7 @@
 """Sparse Cholesky through CHOLMOD."""
 
 import warnings
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -34,11 +35,11 @@ class SparseAnalysis:
 
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
-        upper = pattern.upper(np.ones(len(pattern.low)))
-        graph = (upper + upper.T + sparse.eye_array(pattern.size, format="csr")).T
+        # Both orderings read the pattern from one triangle.
+        graph = pattern.upper(np.ones(len(pattern.low))).T
         self._order, counts = self._count(amd.amd(graph))
         # Nested dissection can only repay its own time if the factor takes longer than that.
-        if _seconds(counts) > 2 * ORDERING_SECONDS * upper.nnz:
+        if _seconds(counts) > 2 * ORDERING_SECONDS * graph.nnz:
             order, fewer = self._count(cholmod.metis(graph))
             if _seconds(fewer) < _seconds(counts):
                 self._order, counts = order, fewer
@@ -58,7 +59,8 @@ class SparseAnalysis:
 
     def _count(self, order: Ints) -> tuple[Ints, Floats]:
         """The postorder of `order`, and the entries in each column of its factor."""
-        lower = _permuted_lower(self._pattern, order).astype(np.float64)
+        lower = _permuted_lower(self._pattern, order)
+        lower.data = np.ones(lower.nnz)
         symbolic = cholmod.symbfact(lower, kind="lo")
         return order[symbolic.post], symbolic.count.astype(np.float64)
 
@@ -75,8 +77,9 @@ def _permuted_lower(pattern: Pattern, order: Ints) -> sparse.csc_array:
     one, other = place[pattern.low], place[pattern.high]
     rows = np.concatenate([place, np.maximum(one, other)])
     columns = np.concatenate([place, np.minimum(one, other)])
-    shape = (pattern.size, pattern.size)
-    return sparse.csr_array((np.arange(len(rows)), (rows, columns)), shape=shape).tocsc()
+    stored = (columns.astype(np.int64) * pattern.size + rows).argsort()
+    starts = np.append(0, np.bincount(columns).cumsum()).astype(np.int32)
+    return sparse.csc_array((stored, rows[stored], starts), shape=(pattern.size, pattern.size))
 
 
 class SparseFactor:
@@ -138,7 +141,7 @@ class SparseFactor:
         return values
 
     def _lower_triangle(self, matrix: Symmetric) -> sparse.csc_array:
-        lower = self._layout.copy()
+        lower = copy(self._layout)
         lower.data = np.concatenate([matrix.diagonal, matrix.off])[self._layout.data]
         return lower
 

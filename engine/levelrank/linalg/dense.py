@@ -46,9 +46,9 @@ class DenseFactor:
         return self._select(self._inverse)
 
     def sandwich(self, meat: Symmetric) -> Symmetric:
+        stored = np.concatenate([meat.diagonal, meat.off])
         inverse = mirrored(self._inverse)
-        half = blas.dsymm(1.0, self._spread(meat), inverse.T, lower=1)
-        return self._select(inverse @ half)
+        return _Product(self._pattern, inverse, self._pattern.whole(0, stored) @ inverse)
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -62,6 +62,19 @@ class DenseFactor:
 
     def _select(self, lower: Floats) -> Symmetric:
         return Symmetric(lower.diagonal().copy(), lower[self._pattern.high, self._pattern.low])
+
+
+class _Product(Symmetric):
+    """leftᵀ·right. Ratings need only its diagonal, so the rest waits until it is asked for."""
+
+    def __init__(self, pattern: Pattern, left: Floats, right: Floats) -> None:
+        self.diagonal = np.einsum("ij,ij->j", left, right)
+        self._parts = pattern, left, right
+
+    @cached_property
+    def off(self) -> Floats:  # type: ignore[override]
+        pattern, left, right = vars(self).pop("_parts")
+        return np.asarray((left.T @ right)[pattern.low, pattern.high])
 
 
 def mirrored(triangle: Floats) -> Floats:

@@ -21,16 +21,7 @@ class Bordered:
     corner: Floats  # (extras, extras)
 
     def __matmul__(self, vectors: Floats) -> Floats:
-        nodes, extras = vectors[: self.pattern.size], vectors[self.pattern.size :]
-        upper, lower = self._triangles
-        product = np.empty_like(vectors)
-        top = product[: len(nodes)]
-        np.multiply(self.core.diagonal, nodes.T, out=top.T)
-        top += upper @ nodes
-        top += lower @ nodes
-        top += self.border.dot(extras)
-        product[len(nodes) :] = self.border.T.dot(nodes) + self.corner.dot(extras)
-        return product
+        return np.asarray(self._whole @ vectors)
 
     def diagonal(self) -> Floats:
         return np.concatenate([self.core.diagonal, self.corner.diagonal()])
@@ -44,9 +35,10 @@ class Bordered:
         return Bordered(self.pattern, self.core, np.column_stack([self.border, nodes]), corner)
 
     @cached_property
-    def _triangles(self) -> tuple[sparse.csr_array, sparse.csc_array]:
-        upper = self.pattern.upper(self.core.off)
-        return upper, upper.T
+    def _whole(self) -> sparse.csr_array:
+        core = self.core
+        stored = np.concatenate([core.diagonal, core.off, self.border.ravel(), self.corner.ravel()])
+        return self.pattern.whole(len(self.corner), stored)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The interface that the dense and the sparse Cholesky factors share."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -25,6 +26,7 @@ class Pattern:
     size: int
     low: Ints
     high: Ints
+    _layouts: dict[int, sparse.csr_array] = field(default_factory=dict, repr=False)
 
     def upper(self, values: Floats) -> sparse.csr_array:
         """The strict upper triangle that holds `values`."""
@@ -32,8 +34,29 @@ class Pattern:
         shape = (self.size, self.size)
         return sparse.csr_array((values, self.high, starts.astype(self.high.dtype)), shape=shape)
 
+    def whole(self, extras: int, stored: Floats) -> sparse.csr_array:
+        """Both triangles with a dense border, from its diagonal, pairs, border and corner."""
+        if extras not in self._layouts:
+            self._layouts[extras] = self._layout(extras)
+        matrix = copy(self._layouts[extras])
+        matrix.data = stored.take(matrix.data)
+        return matrix
 
-@dataclass(frozen=True)
+    def _layout(self, extras: int) -> sparse.csr_array:
+        """That matrix, with each entry holding its own place among the stored values."""
+        size, whole = self.size, self.size + extras
+        nodes = np.arange(size, dtype=np.int32)
+        dense_row, dense_column = np.indices((whole, extras), dtype=np.int32).reshape(2, -1)
+        rows = np.concatenate([nodes, self.low, dense_row])
+        columns = np.concatenate([nodes, self.high, dense_column + size])
+        place: Ints = np.arange(len(rows))
+        mirror = slice(size, len(rows) - extras**2)
+        parts = [(place[mirror], place), (columns[mirror], rows), (rows[mirror], columns)]
+        place, rows, columns = map(np.concatenate, parts)
+        return sparse.csr_array((place, (rows, columns)), shape=(whole, whole))
+
+
+@dataclass
 class Symmetric:
     """A symmetric matrix's diagonal, and its entry at each pair of a pattern."""
 

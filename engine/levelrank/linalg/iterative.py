@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import blas
 
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, TooLargeError
@@ -76,15 +77,14 @@ def conjugate_gradients(
     alignment = residual @ correction
     enough = max(tolerance * np.abs(correction).max(), 1e-13)
     for iteration in range(limit):
-        if np.abs(correction).max() <= enough:
+        if abs(correction[blas.idamax(correction)]) <= enough:
             return solution
         image = matrix @ direction
         curvature = direction @ image
         if curvature <= 0:
             return solution if iteration else direction
-        length = alignment / curvature
-        solution += length * direction
-        residual -= length * image
+        solution = blas.daxpy(direction, solution, a=alignment / curvature)
+        residual = blas.daxpy(image, residual, a=-alignment / curvature)
         correction = precondition(residual)
         previous, alignment = alignment, residual @ correction
         direction = correction + alignment / previous * direction

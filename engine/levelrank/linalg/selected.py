@@ -37,8 +37,7 @@ def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
 
     def step(block: Block, known: list[Floats]) -> list[Columns]:
         inverse_below, sandwich_below = known
-        pivot_inverse, multiplier = _eliminate(factor, block)
-        own, multiplier_change = derivatives.pop(block.start)
+        pivot_inverse, multiplier, own, multiplier_change = derivatives.pop(block.start)
         inverse = _inverse_columns(pivot_inverse, multiplier, inverse_below)
         side = inverse_below @ multiplier_change - sandwich_below @ multiplier
         own += multiplier_change.T @ inverse[1] - multiplier.T @ side
@@ -64,23 +63,25 @@ def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -
     return blas.dgemm(-1.0, multiplier, side, 1.0, pivot_inverse.T, trans_a=1), side
 
 
-def _differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, Columns]:
-    """D⁻¹·dD·D⁻¹ and dY of each block, as N moves along J; children pass their remainders up."""
-    derivatives: dict[int, Columns] = {}
+def _differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, list[Floats]]:
+    """D⁻¹, Y, D⁻¹·dD·D⁻¹ and dY of each block, as N moves along J.
+
+    Each block adds what is left of its front to its parent's, as in a multifrontal factorization.
+    """
+    derivatives: dict[int, list[Floats]] = {}
     remainders: dict[int, Floats] = {}
     for block in factor.blocks:
         width, height = block.width, len(block.front)
         columns = factor.panel(block, meat)
         front = np.zeros((height, height))
-        front[:width, :width] = mirrored(columns[:width])
-        front[width:, :width] = columns[width:]
         for child in block.children:
-            flat = child.in_parent[:, None] * height + child.in_parent
-            np.add.at(front.ravel(), flat.ravel(), remainders.pop(child.start).ravel())
+            _scatter(front, child.in_parent, remainders.pop(child.start))
+        own = front[:width, :width] + mirrored(columns[:width])
+        side = front[width:, :width] + columns[width:]
         pivot_inverse, multiplier = _eliminate(factor, block)
-        own, side = front[:width, :width], front[width:, :width]
         change = side - multiplier @ own
-        derivatives[block.start] = pivot_inverse @ own @ pivot_inverse, change @ pivot_inverse
+        sandwich = pivot_inverse @ own @ pivot_inverse
+        derivatives[block.start] = [pivot_inverse, multiplier, sandwich, change @ pivot_inverse]
         used = np.hstack([multiplier, change]) @ np.hstack([side, multiplier]).T
         remainders[block.start] = np.subtract(front[width:, width:], used, out=used)
     return derivatives
@@ -121,16 +122,24 @@ def _front(top: Floats, below: Floats) -> Floats:
 
 
 def _gather(front: Floats, positions: Ints) -> Floats:
-    """front[positions, positions], a few rows at a time so that the work stays in cache."""
-    count = len(positions)
-    found = np.empty((count, count))
-    rows = max(32_768 // max(count, 1), 1)
-    for start in range(0, count, rows):
-        part = slice(start, start + rows)
-        if 4 * count > len(front):
-            front.take(positions[part], axis=0).take(
-                positions, axis=1, out=found[part], mode="clip"
-            )
+    """front[positions, positions]."""
+    found = np.empty((len(positions), len(positions)))
+    for part in _strips(len(positions)):
+        if 4 * len(positions) > len(front):
+            front.take(positions[part], 0).take(positions, 1, out=found[part], mode="clip")
         else:
             front.take(positions[part, None] * len(front) + positions, out=found[part], mode="clip")
     return found
+
+
+def _scatter(front: Floats, positions: Ints, values: Floats) -> None:
+    """front[positions, positions] += values."""
+    for part in _strips(len(positions)):
+        flat = positions[part, None] * len(front) + positions
+        np.add.at(front.ravel(), flat.ravel(), values[part].ravel())
+
+
+def _strips(count: int) -> list[slice]:
+    """A square's rows, a few at a time so that the work on them stays in cache."""
+    rows = max(32_768 // max(count, 1), 1)
+    return [slice(start, start + rows) for start in range(0, count, rows)]

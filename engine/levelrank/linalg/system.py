@@ -75,7 +75,8 @@ class System:
     @cached_property
     def schur_inverse(self) -> Floats:
         """S⁻¹. Where a likelihood is not concave, S is made positive so that steps go uphill."""
-        values, vectors = np.linalg.eigh(self.coupling.T @ (self.normal @ self.coupling))
+        border, corner = self.normal.border, self.normal.corner
+        values, vectors = np.linalg.eigh(corner + border.T @ self.coupling[: len(border)])
         values = np.maximum(np.abs(values), 1e-15 * np.abs(values).max(initial=1e-200))
         return np.asarray(vectors / values @ vectors.T)
 

@@ -44,12 +44,12 @@ class Adjustment:
         iterative = IterativeSolver(self.league.network, self.grounded)
         parameters = np.zeros(design.size + design.extra.shape[1])
         # Each further pass wins back digits that forming the normal matrix lost.
-        for _ in range(5):
+        for tolerance in (1e-11, 0.1, 0.01, 0.01, 0.01):
             rhs = design.transposed_times(weight * (observed - design @ parameters))
             if self.with_precision:
                 correction = self.system.solve(rhs)
             else:
-                correction = iterative.solve(self.system.normal, rhs, 1e-7)
+                correction = iterative.solve(self.system.normal, rhs, tolerance)
             parameters += correction
             if np.abs(correction).max() <= 1e-7 * np.abs(parameters).max():
                 break

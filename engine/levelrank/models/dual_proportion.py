@@ -59,22 +59,28 @@ class DualProportion(Likelihood):
 
     def __call__(self, parameters: Floats) -> Point:
         """Eqns 12 to 17, and the derivatives across parameters that Newton's method needs too."""
-        if not len(self.big):
-            return super().__call__(parameters)
         design, beta, big = self.design, parameters[-1], self.big
         edge = design @ parameters
         big_edge = edge[big]
         scaled = laplace_terms(beta * big_edge, *self._big_outcomes)
         total = self._plus_big_wins(self.terms(edge), scaled, beta)
 
-        def curvature(least: Floats) -> Bordered:
+        def curvature(least: Floats, blur: float) -> Bordered:
+            if blur:
+                # At an edge of zero, the curvature of ln F jumps from 0 to 2.
+                spread = self.league.weight / 2 * np.exp(-np.abs(edge) / blur)
+                spread[big] *= 1 + 2 * beta**2
+                least = np.maximum(least, spread)
+            normal = design.normal(np.maximum(total.curvature, least))
+            if not len(big):
+                return normal
             across = np.zeros(len(edge))
             across[big] = beta * big_edge * scaled.curvature - scaled.slope
-            in_beta = max(float(scaled.curvature @ big_edge**2), float(least.mean()))
-            normal = design.normal(np.maximum(total.curvature, least))
+            in_beta = max(float(scaled.curvature @ big_edge**2), float(least.min()))
             return normal.extended(design.transposed_times(across), in_beta)
 
-        gradient = np.append(design.transposed_times(total.slope), scaled.slope @ big_edge)
+        in_beta = [scaled.slope @ big_edge][: len(big)]
+        gradient = np.append(design.transposed_times(total.slope), in_beta)
         return Point(total.value, total.slope, gradient, curvature)
 
     def without_prior(self, edge: Floats, beta: float) -> tuple[Terms, Floats]:
@@ -94,7 +100,7 @@ class DualProportion(Likelihood):
         """Eqn 11: the strength whose chance against an average team is the team's win share."""
         share = self.win_shares().clip(1e-9, 1 - 1e-9)
         ratings = np.sign(0.5 - share) * np.log(2 * np.minimum(share, 1 - share))
-        beta = [1.0 if paper else 2.0][: len(self.big)]
+        beta = [1.0 if paper else 2.5][: len(self.big)]
         return np.concatenate([ratings, np.zeros(self.design.extra.shape[1]), beta])
 
 
@@ -114,7 +120,7 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     games, beta_slope = model.without_prior(edge, parameters[-1])
     beta_is_free = len(model.big) > 0 and parameters[-1] not in BETA_LIMITS
     # An upset has no curvature, so without a prior a team may have none at all.
-    hessian = optimum.point.curvature(league.weight * (1e-10 if model.prior_ties else 1e-4))
+    hessian = optimum.point.curvature(league.weight * (1e-10 if model.prior_ties else 1e-4), 0)
     if len(model.big) and not beta_is_free:
         hessian = replace(hessian, border=hessian.border[:, :-1], corner=hessian.corner[:-1, :-1])
     upset_odds = 1 / (2 * np.exp(np.abs(edge)) - 1)

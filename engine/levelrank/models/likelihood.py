@@ -35,12 +35,16 @@ Link = Callable[[Floats, Floats, Floats], Terms]
 
 
 class Point(NamedTuple):
-    """The objective at some parameters. `curvature(least)` keeps each game's above `least`."""
+    """The objective at some parameters.
+
+    `curvature(least, blur)` keeps each game's curvature above `least`. If that jumps at some edge,
+    the model spreads the jump over edges within about `blur`, which the next step may cross.
+    """
 
     value: float
     slope: Floats
     gradient: Floats
-    curvature: Callable[[Floats], Bordered]
+    curvature: Callable[[Floats, float], Bordered]
 
 
 @dataclass(kw_only=True)
@@ -95,7 +99,7 @@ class Likelihood:
             terms.value,
             terms.slope,
             self.design.transposed_times(terms.slope),
-            lambda least: self.design.normal(np.maximum(terms.curvature, least)),
+            lambda least, blur: self.design.normal(np.maximum(terms.curvature, least)),
         )
 
     def terms(self, edge: Floats) -> Terms:
@@ -139,6 +143,7 @@ class Climber:
         self.league = league
         self.design = design
         self._team_weight = league.team_sums(league.weight)
+        self._blur = 0.3  # the typical change of an edge in the last step
         self._solver = IterativeSolver(league.network)
 
     def climb(self, objective: Callable[[Floats], Point], start: Floats) -> Optimum[Point]:
@@ -166,8 +171,12 @@ class Climber:
         needed = np.maximum(needed * (not self.has_maximum), max(STIFFNESS * damping**2, 1e-10))
         least = np.maximum(needed[league.home], needed[league.away]) * league.weight
         slack = min(max(damping, 1e-3), 0.1)
-        step = self.solve(parameters, point.curvature(least), point.gradient, slack)
-        return step * LONGEST_STEP / max(np.abs(self.design @ step).max(), LONGEST_STEP)
+        normal = point.curvature(least, min(self._blur, damping**0.5))
+        step = self.solve(parameters, normal, point.gradient, slack)
+        change = self.design @ step
+        scale = LONGEST_STEP / max(np.abs(change).max(), LONGEST_STEP)
+        self._blur = scale * float(np.sqrt(change @ change / len(change)))
+        return np.asarray(scale * step)
 
 
 def convergence(optimum: Optimum[Point], log_likelihood: float) -> Details:
