@@ -41,10 +41,11 @@ def _normal_matrix(games):
 
 
 def order_factor_invert(games):
+    from levelrank.linalg.choice import fits
     from levelrank.linalg.cholmod import SparseAnalysis
 
     pattern, matrix = _normal_matrix(games)
-    return lambda: {"diagonal": SparseAnalysis(pattern).factor(matrix).inverse().diagonal}
+    return lambda: {"diagonal": SparseAnalysis(pattern, fits).factor(matrix).inverse().diagonal}
 
 
 def cholmod_order_factor(games):

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import levelrank
-from levelrank.linalg import choice
+from levelrank.linalg import choice, covariance
 from levelrank.linalg.design import Design
 from levelrank.linalg.factor import Symmetric
 from tests.networks import KINDS, league, names, random_pairs, shape
@@ -46,20 +46,28 @@ def test_factor_equals_dense_inverse(kind, values, solver):
 
     factor = choice.analyse(pattern, solver).factor(matrix)
     assert_selected(pattern, factor.inverse(), inverse)
-    assert_selected(pattern, factor.sandwich(meat), inverse @ dense(pattern, meat) @ inverse)
+    sandwich = inverse @ dense(pattern, meat) @ inverse
+    assert_selected(pattern, factor.sandwich(meat), sandwich)
     identity = np.eye(pattern.size)
     assert_allclose(factor.solve(identity), inverse, atol=1e-12)
-    assert_allclose(factor.solve(identity[:, :2]), inverse[:, :2], atol=1e-12)
+    for count in (3, 300, 30_000):
+        pairs = Design.plain(pattern.size, *random_pairs(random, pattern.size, count)).pattern
+        assert_allclose(factor.entries(pairs, None), inverse[pairs.low, pairs.high], atol=1e-12)
+        assert_allclose(factor.entries(pairs, meat), sandwich[pairs.low, pairs.high], atol=1e-12)
     root = factor.sample(identity)
     assert_allclose(root @ root.T, inverse, atol=1e-12)
 
 
 @pytest.mark.parametrize("half_life", [None, 30])
-def test_many_unplayed_pairs_agree_with_single_solves(cholmod, half_life):
-    games = levelrank.simulate(6000, seed=1, far=0)
-    fit = levelrank.rate(games, half_life=half_life)
-    fixtures = levelrank.simulate(6000, seed=1, far=0, games_per_team=24).select("home", "away")
-    assert_allclose(fit.predict(fixtures)["se"][-20:], fit.predict(fixtures[-20:])["se"], rtol=1e-9)
+@pytest.mark.parametrize("way", ["wider factor", "elimination", "elimination in tiles"])
+def test_many_unplayed_pairs_agree_with_single_solves(cholmod, monkeypatch, half_life, way):
+    monkeypatch.setattr(covariance, "ORDERING_SECONDS", 0 if way == "wider factor" else 1)
+    if way == "elimination in tiles":
+        monkeypatch.setattr("levelrank.linalg.distant.BATCH_ENTRIES", 200_000)
+    fit = levelrank.rate(levelrank.simulate(3000, seed=1, far=0), half_life=half_life)
+    fixtures = levelrank.simulate(3000, seed=1, far=0, games_per_team=24).select("home", "away")
+    singly = [fit.predict(fixtures[row : row + 5])["se"] for row in range(0, 100, 5)]
+    assert_allclose(fit.predict(fixtures)["se"][:100], np.concatenate(singly), rtol=1e-9)
 
 
 def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, solver):

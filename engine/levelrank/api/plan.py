@@ -11,7 +11,13 @@ from levelrank.api.ratings import read_with_notes
 from levelrank.errors import InputError, TooLargeError, counted
 from levelrank.games.seasons import split_seasons
 from levelrank.games.side_tables import read_fixtures
-from levelrank.inference.planning import SHORTLIST, Schedule, best_games, precision_table
+from levelrank.inference.planning import (
+    ALL_PAIRS_UP_TO,
+    SHORTLIST,
+    Schedule,
+    best_games,
+    precision_table,
+)
 from levelrank.linalg.design import Design
 from levelrank.models.league import League
 from levelrank.options import WHOLE, Options, checked
@@ -49,7 +55,7 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
         offered = Design.plain(
             league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES)
         )
-    elif league.size > SHORTLIST:
+    elif league.size > ALL_PAIRS_UP_TO:
         tell([f"Tried all pairs of the {SHORTLIST:,} least precise teams; or give --candidates."])
     table = best_games(league, schedule, count, offered)
     if len(table) < count:

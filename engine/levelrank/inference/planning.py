@@ -4,6 +4,8 @@ Precision is Q, in units of one game's variance, with every group's teams averag
 sites taken as neutral.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -12,12 +14,14 @@ from scipy.sparse import csgraph
 from levelrank.arrays import Floats, Ints
 from levelrank.inference.frames import frame
 from levelrank.linalg.covariance import Covariance
-from levelrank.linalg.design import Bordered, Design, pair_keys
+from levelrank.linalg.design import Design, pair_keys
 from levelrank.linalg.factor import Symmetric
 from levelrank.linalg.system import Network, System
 from levelrank.models.league import League
 
-SHORTLIST = 2500  # without a list of candidates, all pairs of this many teams are tried
+# Without a list of candidates, all pairs are tried, or in a large league those of a shortlist.
+ALL_PAIRS_UP_TO = 2500
+SHORTLIST = 1000
 EXCHANGE_PASSES = 3
 
 
@@ -81,9 +85,9 @@ def best_games(
         options, uses = candidates.take(usable), 1
     chosen: list[int] = []
     if wanted := min(count - len(joins), uses * len(options.first)):
-        chosen = _search(schedule, options, wanted, uses)
-        picked = options.take(np.array(chosen))
-        trace = _Trace(schedule, picked)
+        forms = _quadratic_forms(schedule, options)
+        chosen = _search(_Trace(schedule, options, forms.copy()), wanted, uses)
+        trace = _Trace(schedule, options.take(np.array(chosen)), forms[:, chosen])
         order: list[int] = []
         for _ in chosen:
             gains = trace.gains()
@@ -105,25 +109,27 @@ def best_games(
     )
 
 
+def _quadratic_forms(schedule: Schedule, options: Design) -> Floats:
+    """aᵀQa and ‖Qa‖² for each row a."""
+    size, system = options.size, schedule.system
+    identity = Symmetric(np.ones(size), np.zeros_like(system.normal.core.off))
+    squared = Covariance(system, replace(system.normal, core=identity))
+    mean_shift = options @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
+    spread = squared.of_rows(options) - mean_shift**2
+    return np.array([schedule.covariance.of_rows(options), spread])
+
+
 class _Trace:
     """trace(Q) as games come and go. A game with row a lowers it by ‖Qa‖² / (1 + aᵀQa)."""
 
-    def __init__(self, schedule: Schedule, options: Design) -> None:
+    def __init__(self, schedule: Schedule, options: Design, forms: Floats) -> None:
         self._schedule, self._options = schedule, options
         self.value = float(schedule.variance.sum())
-        size, system = options.size, schedule.system
-        normal = system.normal
-        identity = Symmetric(np.ones(size), np.zeros_like(normal.core.off))
-        squared = Covariance(
-            system, Bordered(normal.pattern, identity, normal.border, normal.corner)
-        )
-        mean_shift = options @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
-        self._cofactor = schedule.covariance.of_rows(options)
-        self._spread = squared.of_rows(options) - mean_shift**2
+        self._cofactor, self._spread = forms
         self._changes: list[tuple[float, Floats]] = []  # Q is the schedule's, less Σ c·u·uᵀ
 
     def gains(self) -> Floats:
-        return self._spread / (1 + self._cofactor)
+        return np.asarray(self._spread / (1 + self._cofactor))
 
     def change(self, option: int, sign: int) -> None:
         """Add a game (+1), or take back one that was added (−1)."""
@@ -146,9 +152,8 @@ class _Trace:
         return product
 
 
-def _search(schedule: Schedule, options: Design, count: int, uses: int) -> list[int]:
+def _search(trace: _Trace, count: int, uses: int) -> list[int]:
     """Add the best game each time, then exchange single games while that helps."""
-    trace = _Trace(schedule, options)
     chosen: list[int] = []
 
     def add_best(incumbent: int | None = None) -> int:
@@ -177,7 +182,8 @@ def _search(schedule: Schedule, options: Design, count: int, uses: int) -> list[
 
 def _shortlisted_pairs(schedule: Schedule) -> Design:
     """All pairs within a group among the least precise teams."""
-    teams = np.sort(np.argsort(-schedule.variance, kind="stable")[:SHORTLIST])
+    teams = np.argsort(-schedule.variance, kind="stable")
+    teams = np.sort(teams[:SHORTLIST] if len(teams) > ALL_PAIRS_UP_TO else teams)
     first, second = (teams[side] for side in np.triu_indices(len(teams), 1))
     together = schedule.group[first] == schedule.group[second]
     return Design.plain(schedule.design.size, first[together], second[together])

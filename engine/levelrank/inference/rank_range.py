@@ -4,7 +4,8 @@ import numpy as np
 
 from levelrank.arrays import Floats
 from levelrank.inference.ranking import standings
-from levelrank.linalg.covariance import BATCH_ENTRIES, Covariance
+from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.factor import BATCH_ENTRIES
 from levelrank.models.estimate import Estimate
 
 DRAWS = 1000
@@ -27,7 +28,7 @@ def rank_ranges(estimate: Estimate, confidence: float) -> dict[str, Floats]:
     tail = int(DRAWS * (1 - confidence) / 2) + 1
     random = np.random.default_rng(SEED)
     extremes = np.empty((len(ranked), 0), dtype=np.int32)
-    batches = -(-DRAWS * league.size // int(BATCH_ENTRIES))
+    batches = -(-DRAWS * league.size // BATCH_ENTRIES)
     for batch in np.array_split(np.arange(DRAWS), batches):
         errors = system.sample(random, len(batch)).T
         centred = np.array([league.network.centred(draw, weights)[ranked] for draw in errors])

@@ -84,7 +84,7 @@ def _partition(parent: Ints, counts: Ints) -> list[int]:
     """The column at which each block stops.
 
     A block takes in the one before it, zeros and all, when that is its child or its sibling and
-    the two cost less as one.
+    all the zeros so far cost less than a further block would.
     """
     stops = _pieces(parent, counts)
     last = stops - 1
@@ -106,7 +106,8 @@ def _partition(parent: Ints, counts: Ints) -> list[int]:
             joint_cost = _cost(stop - earlier_start, joint_below)
             if joint_cost > cost + earlier_cost:
                 break
-            start, below, cost = earlier_start, joint_below, joint_cost
+            start, below = earlier_start, joint_below
+            cost = min(joint_cost, cost + earlier_cost - BLOCK_SECONDS)
             merged.pop()
         merged.append((start, stop, below, above, cost))
         start = stop

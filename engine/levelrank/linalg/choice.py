@@ -27,9 +27,9 @@ def analyse(pattern: Pattern, solver: str) -> Analysis:
     if solver == "cholmod" or (solver == "auto" and pattern.size > ALWAYS_DENSE and has_cholmod()):
         from levelrank.linalg.cholmod import SparseAnalysis
 
-        candidates.append(SparseAnalysis(pattern))
+        candidates.append(SparseAnalysis(pattern, fits))
     for analysis in sorted(candidates, key=lambda candidate: candidate.seconds):
-        if analysis.memory < ALWAYS_FITS or analysis.memory < available_memory():
+        if fits(analysis.memory):
             return analysis
 
     if solver == "lapack":
@@ -43,6 +43,10 @@ def analyse(pattern: Pattern, solver: str) -> Analysis:
         f"The factor of this network of {pattern.size:,} teams needs about {needed / 1e9:,.1f} GB "
         f"of memory, and {available_memory() / 1e9:,.1f} GB is free. {remedy}"
     )
+
+
+def fits(memory: float) -> bool:
+    return memory < ALWAYS_FITS or memory < available_memory()
 
 
 def available_memory() -> float:

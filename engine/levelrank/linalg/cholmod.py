@@ -1,6 +1,7 @@
 """Sparse Cholesky through CHOLMOD."""
 
 import warnings
+from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.blocks import BlockedFactor
+from levelrank.linalg.distant import distant_entries
 from levelrank.linalg.factor import (
     ENTRY_SECONDS,
     FLOP_SECONDS,
@@ -22,7 +24,7 @@ from levelrank.linalg.factor import (
 )
 from levelrank.linalg.selected import selected_inverse, selected_sandwich
 
-MANY_COLUMNS = 24  # from here on, solving block by block beats CHOLMOD's column-wise solve
+DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory than this
 
 # CHOLMOD's own threads only compete with those of BLAS.
 _OPENMP = ThreadpoolController().select(prefix="libgomp")
@@ -33,19 +35,21 @@ class SparseAnalysis:
 
     solver = "cholmod"
 
-    def __init__(self, pattern: Pattern) -> None:
+    def __init__(self, pattern: Pattern, fits: Callable[[float], bool]) -> None:
         self._pattern = pattern
         # Both orderings read the pattern from one triangle.
         graph = pattern.upper(np.ones(len(pattern.low))).T
         self._order, counts = self._count(amd.amd(graph))
         # Nested dissection can only repay its own time if the factor takes longer than that.
-        if _seconds(counts) > 2 * ORDERING_SECONDS * graph.nnz:
+        is_slow = _seconds(counts) > 2 * ORDERING_SECONDS * graph.nnz
+        if is_slow and fits(_memory(counts) / DISSECTION_GAIN):
             order, fewer = self._count(cholmod.metis(graph))
             if _seconds(fewer) < _seconds(counts):
                 self._order, counts = order, fewer
         self.entries = float(counts.sum())
+        self.widest = float(counts.max())
         self.seconds = _seconds(counts)
-        self.memory = 32 * self.entries + 8 * 6 * float(counts.max()) ** 2
+        self.memory = _memory(counts)
 
     def factor(self, matrix: Symmetric) -> "SparseFactor":
         return SparseFactor(self._order, self._layout, matrix)
@@ -67,6 +71,10 @@ class SparseAnalysis:
 
 def _seconds(counts: Floats) -> float:
     return float(3 * FLOP_SECONDS * (counts @ counts) + 15 * ENTRY_SECONDS * counts.sum())
+
+
+def _memory(counts: Floats) -> float:
+    return float(32 * counts.sum() + 8 * 6 * counts.max() ** 2)
 
 
 def _permuted_lower(pattern: Pattern, order: Ints) -> sparse.csc_array:
@@ -96,8 +104,6 @@ class SparseFactor:
             raise NotPositiveDefiniteError from error
 
     def solve(self, rhs: Floats) -> Floats:
-        if rhs.shape[1] >= MANY_COLUMNS:
-            return self._unpermute(self._backward(self._forward(rhs[self._order])))
         with warnings.catch_warnings():
             # Its condition estimate takes widely spread weights for near singularity.
             warnings.simplefilter("ignore", cholmod.CholmodWarning)
@@ -112,6 +118,11 @@ class SparseFactor:
     def sandwich(self, meat: Symmetric) -> Symmetric:
         return self._symmetric(selected_sandwich(self._blocked, self._lower_triangle(meat)))
 
+    def entries(self, pairs: Pattern, meat: Symmetric | None) -> Floats:
+        place = self._order.argsort()
+        lower = self._lower_triangle(meat) if meat else None
+        return distant_entries(self._blocked, place[pairs.low], place[pairs.high], lower)
+
     @cached_property
     def _blocked(self) -> BlockedFactor:
         # Unlike get_factor(), this view keeps the entries that came out as zero.
@@ -120,16 +131,6 @@ class SparseFactor:
         # nothing, and empties that cache.
         self._cholmod.change_factor("LL")
         return BlockedFactor(view)
-
-    def _forward(self, values: Floats) -> Floats:
-        """L⁻¹·values, in place."""
-        for block in self._blocked.blocks:
-            own = values[block.start : block.stop]
-            if own.any():
-                panel = self._blocked.panel(block, self._blocked.lower)
-                own[:] = blas.dtrsm(1.0, panel[: block.width], own.T, side=1, lower=1, trans_a=1).T
-                values[block.front[block.width :]] -= panel[block.width :] @ own
-        return values
 
     def _backward(self, values: Floats) -> Floats:
         """L⁻ᵀ·values, in place."""

@@ -12,7 +12,7 @@ from levelrank.linalg.design import Bordered, Design, pair_keys
 from levelrank.linalg.factor import FLOP_SECONDS, ORDERING_SECONDS, Pattern, Symmetric
 from levelrank.linalg.system import Network, System
 
-BATCH_ENTRIES = 2e7  # of the right-hand sides solved at once
+FEW_SOLVES = 8
 
 
 class Covariance:
@@ -89,28 +89,21 @@ class Covariance:
         return self.system.solve_core((self.meat @ padded)[: len(solved)])
 
     def _outside_pattern(self, pairs: Pattern) -> Floats:
-        """The core at pairs that never met: by solves, or by a wider factor if that is quicker."""
-        network = self.system.network
-        meetings = np.bincount(np.concatenate([pairs.low, pairs.high]))
-        by_low = meetings[pairs.low] >= meetings[pairs.high]
-        columns, column = np.unique(np.where(by_low, pairs.low, pairs.high), return_inverse=True)
-        row = np.where(by_low, pairs.high, pairs.low)
-        solving = 6 * FLOP_SECONDS * network.analysis.entries * len(columns)
-        if solving > 4 * ORDERING_SECONDS * (len(network.pattern.low) + len(row)):
+        """The core at pairs that never met, in the quickest of three ways."""
+        network, count = self.system.network, len(pairs.low)
+        if count <= FEW_SOLVES:
+            units = np.zeros((pairs.size, count))
+            units[pairs.low, np.arange(count)] = 1
+            return self._core_times(units)[pairs.high, np.arange(count)]
+        # Pairs of near neighbours add little to a factor.
+        nodes = np.count_nonzero(np.bincount(np.concatenate([pairs.low, pairs.high])))
+        direct = 4 * FLOP_SECONDS * nodes * network.analysis.widest**2 * (3 if self.meat else 1)
+        if direct > 8 * ORDERING_SECONDS * (len(network.pattern.low) + count):
             wider = self._widened(pairs)
             with suppress(TooLargeError):
-                if wider.system.network.analysis.seconds < 2 * solving:
+                if wider.system.network.analysis.seconds < direct:
                     return wider._core.off[_places(wider.system.network.pattern, pairs)[0]]
-
-        values = np.empty(len(row))
-        step = max(int(BATCH_ENTRIES / pairs.size), 1)
-        for start in range(0, len(columns), step):
-            batch = columns[start : start + step]
-            units = np.zeros((pairs.size, len(batch)))
-            units[batch, np.arange(len(batch))] = 1
-            inside = (column >= start) & (column < start + step)
-            values[inside] = self._core_times(units)[row[inside], column[inside] - start]
-        return values
+        return self.system.entries(pairs, self.meat.core if self.meat else None)
 
     def _widened(self, pairs: Pattern) -> "Covariance":
         """The same covariance, with `pairs` in its pattern as zeros."""

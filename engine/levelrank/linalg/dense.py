@@ -22,6 +22,7 @@ class DenseAnalysis:
         size = float(pattern.size)
         self.pattern = pattern
         self.entries = size * (size + 1) / 2
+        self.widest = size
         self.seconds = size**3 * FLOP_SECONDS + 4 * size**2 * ENTRY_SECONDS
         self.memory = 8 * 4 * size**2  # the factor, the inverse and two for a sandwich
 
@@ -43,12 +44,18 @@ class DenseFactor:
         return np.asarray(blas.dtrsm(1.0, self._lower, noise, lower=1, trans_a=1))
 
     def inverse(self) -> Symmetric:
-        return self._select(self._inverse)
+        return Symmetric(self._inverse.diagonal().copy(), self.entries(self._pattern, None))
 
     def sandwich(self, meat: Symmetric) -> Symmetric:
+        return self._product(self._pattern, meat)
+
+    def entries(self, pairs: Pattern, meat: Symmetric | None) -> Floats:
+        return self._product(pairs, meat).off if meat else self._inverse[pairs.high, pairs.low]
+
+    def _product(self, pairs: Pattern, meat: Symmetric) -> Symmetric:
         stored = np.concatenate([meat.diagonal, meat.off])
         inverse = mirrored(self._inverse)
-        return _Product(self._pattern, inverse, self._pattern.whole(0, stored) @ inverse)
+        return _Product(pairs, inverse, self._pattern.whole(0, stored) @ inverse)
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -59,9 +66,6 @@ class DenseFactor:
         lower[self._pattern.high, self._pattern.low] = matrix.off
         np.fill_diagonal(lower, matrix.diagonal)
         return lower
-
-    def _select(self, lower: Floats) -> Symmetric:
-        return Symmetric(lower.diagonal().copy(), lower[self._pattern.high, self._pattern.low])
 
 
 class _Product(Symmetric):

@@ -14,6 +14,8 @@ FLOP_SECONDS = 2.5e-11
 ENTRY_SECONDS = 2e-9
 ORDERING_SECONDS = 1e-6  # nested dissection, for each pair of a pattern
 
+BATCH_ENTRIES = 20_000_000  # of the vectors that are worked on at once
+
 
 class NotPositiveDefiniteError(ArithmeticError):
     """The matrix has no Cholesky factor in floating point."""
@@ -79,12 +81,16 @@ class Factor(Protocol):
     def sandwich(self, meat: Symmetric) -> Symmetric:
         """Q·meat·Q on the pattern."""
 
+    def entries(self, pairs: Pattern, meat: Symmetric | None) -> Floats:
+        """Q, or Q·meat·Q, at any pairs."""
+
 
 class Analysis(Protocol):
     """What is known from a pattern alone: the cost of factoring it, and how to."""
 
     solver: str
     entries: float
+    widest: float  # the most entries in a column
     seconds: float
     memory: float
 

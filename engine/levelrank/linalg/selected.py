@@ -26,14 +26,14 @@ def selected_inverse(factor: BlockedFactor, wanted: sparse.csc_array) -> Floats:
     """Q at each stored entry of the lower triangle `wanted`."""
 
     def step(block: Block, known: list[Floats]) -> list[Columns]:
-        return [_inverse_columns(*_eliminate(factor, block), known[0])]
+        return [_inverse_columns(*eliminate(factor, block), known[0])]
 
     return _descend(factor, wanted, step, matrices=1)
 
 
 def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
     """Q·J·Q at each stored entry of `meat`, the lower triangle of J."""
-    derivatives = _differentiate(factor, meat)
+    derivatives = differentiate(factor, meat)
 
     def step(block: Block, known: list[Floats]) -> list[Columns]:
         inverse_below, sandwich_below = known
@@ -46,7 +46,7 @@ def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
     return _descend(factor, meat, step, matrices=2)
 
 
-def _eliminate(factor: BlockedFactor, block: Block) -> Columns:
+def eliminate(factor: BlockedFactor, block: Block) -> Columns:
     """D⁻¹ and Y."""
     panel = factor.panel(block, factor.lower)
     inverted = lapack.dtrtri(panel[: block.width], lower=1)[0]
@@ -63,7 +63,7 @@ def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -
     return blas.dgemm(-1.0, multiplier, side, 1.0, pivot_inverse.T, trans_a=1), side
 
 
-def _differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, list[Floats]]:
+def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, list[Floats]]:
     """D⁻¹, Y, D⁻¹·dD·D⁻¹ and dY of each block, as N moves along J.
 
     Each block adds what is left of its front to its parent's, as in a multifrontal factorization.
@@ -78,7 +78,7 @@ def _differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, l
             _scatter(front, child.in_parent, remainders.pop(child.start))
         own = front[:width, :width] + mirrored(columns[:width])
         side = front[width:, :width] + columns[width:]
-        pivot_inverse, multiplier = _eliminate(factor, block)
+        pivot_inverse, multiplier = eliminate(factor, block)
         change = side - multiplier @ own
         sandwich = pivot_inverse @ own @ pivot_inverse
         derivatives[block.start] = [pivot_inverse, multiplier, sandwich, change @ pivot_inverse]
@@ -124,7 +124,7 @@ def _front(top: Floats, below: Floats) -> Floats:
 def _gather(front: Floats, positions: Ints) -> Floats:
     """front[positions, positions]."""
     found = np.empty((len(positions), len(positions)))
-    for part in _strips(len(positions)):
+    for part in strips(len(positions), len(positions)):
         if 4 * len(positions) > len(front):
             front.take(positions[part], 0).take(positions, 1, out=found[part], mode="clip")
         else:
@@ -134,12 +134,12 @@ def _gather(front: Floats, positions: Ints) -> Floats:
 
 def _scatter(front: Floats, positions: Ints, values: Floats) -> None:
     """front[positions, positions] += values."""
-    for part in _strips(len(positions)):
+    for part in strips(len(positions), len(positions)):
         flat = positions[part, None] * len(front) + positions
         np.add.at(front.ravel(), flat.ravel(), values[part].ravel())
 
 
-def _strips(count: int) -> list[slice]:
-    """A square's rows, a few at a time so that the work on them stays in cache."""
-    rows = max(32_768 // max(count, 1), 1)
+def strips(count: int, width: int) -> list[slice]:
+    """A matrix's rows, a few at a time so that the work on them stays in cache."""
+    rows = max(32_768 // max(width, 1), 1)
     return [slice(start, start + rows) for start in range(0, count, rows)]

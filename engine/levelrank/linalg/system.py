@@ -98,6 +98,10 @@ class System:
             return self._ground(self.factor.inverse(), 0.0)
         return self.factor.sandwich(self._ground(meat, 0.0))
 
+    def entries(self, pairs: Pattern, meat: Symmetric | None = None) -> Floats:
+        """Q₀, or Q₀·meat·Q₀, at any pairs."""
+        return self.factor.entries(pairs, meat and self._ground(meat, 0.0))
+
     def sample(self, random: np.random.Generator, draws: int) -> Floats:
         """Errors of the nodes with covariance Q, as (nodes, draws)."""
         size = len(self.grounded)
