@@ -25,6 +25,7 @@ lint: .venv/.dev-installed
 # `make bench GAMES=FILE` races the peers on that file, and leaves the manual alone.
 bench: .venv/.dev-installed .venv-bench/.installed
 	mkdir -p out
+	$(BIN)/python -m compileall -q engine jobs
 	$(BIN)/pytest --benchmark-json out/bench.json --benchmark-quiet \
 		$(if $(GAMES),bench/test_peers.py --games="$(GAMES)",bench)
 	$(BIN)/python -m bench.report out/bench.json $(if $(GAMES),,docs/performance.md)
@@ -36,6 +37,7 @@ bench: .venv/.dev-installed .venv-bench/.installed
 
 .venv/.installed: pyproject.toml | .venv/.made
 	$(BIN)/python $(PIP_INSTALL) --editable .
+	$(BIN)/python -m compileall -q engine jobs
 	@$(BIN)/python -c "from levelrank.linalg.choice import GET_CHOLMOD, has_cholmod; \
 	print('Solver: CHOLMOD.' if has_cholmod() else 'Solver: dense LAPACK only. ' + GET_CHOLMOD)"
 	@touch $@

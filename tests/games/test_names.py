@@ -112,3 +112,9 @@ def test_pooling_outsiders(read, write, inside):
 def test_a_pool_list_that_matches_nothing_is_an_error(read):
     with pytest.raises(InputError, match="none of its teams"):
         read(against_z("A"), pool_outside=["Q"])
+
+
+def test_files_that_number_their_own_teams_get_a_note_and_a_remedy(read):
+    files = WITH_IDS + "Owls,1,Bears,2,3,1\n", WITH_IDS + "Lions,1,BEARS,2,2,1\n"
+    assert "one team (Lions = Owls). If each file" in read(*files).notes[-1]
+    assert len(read(*files, column=["home_id=", "away_id="]).teams) == 3

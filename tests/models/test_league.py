@@ -88,3 +88,11 @@ def test_seasons_are_fitted_apart_and_questions_use_the_latest():
     pair = "Sim 01", "Sim 02"
     assert_frame_equal(fit.compare(*pair), last.compare(*pair))
     assert_frame_equal(fit.compare(*pair, season=2023), levelrank.compare(games, pair, season=2023))
+
+
+@pytest.mark.parametrize(
+    "labels", [["S8", "S9", "S10"], ["Spring 2019", "Fall 2019", "Spring 2020"]]
+)
+def test_undated_seasons_with_labels_are_in_calendar_order(labels):
+    games = league([0, 0, 0], [1, 1, 1], [1, 2, 3], season=labels[::-1])
+    assert list(levelrank.rate(games).seasons) == labels

@@ -224,3 +224,10 @@ def test_all_pairs_cover_the_season_and_keep_the_fields_chances(cli, own_folder)
         expected = fit.compare(*pair.split("_")[1:])["win_probability"].item()
         assert chance == pytest.approx(expected, abs=0.005)
     assert "--all-pairs is for a DATA folder" in refusal(cli("odds", *HOCKEY, "--all-pairs"))
+
+
+def test_results_that_are_still_empty_decide_nothing(cli, tmp_path):
+    (tmp_path / "results.csv").write_text("winner,loser\n")
+    outcome = cli("odds", *HOCKEY, "--results", tmp_path / "results.csv")
+    assert "no played game yet" in outcome.err
+    assert outcome.table.equals(cli("odds", *HOCKEY).table)

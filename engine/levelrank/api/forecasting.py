@@ -16,7 +16,7 @@ from levelrank.api.parallel import one_thread, parallel_map
 from levelrank.api.ratings import fit_games
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import FitError, InputError, examples
-from levelrank.games.read import read_games, source_paths
+from levelrank.games.read import NoGamesError, read_games, source_paths
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import win_chances
 from levelrank.options import Options, flag
@@ -192,7 +192,11 @@ def _known(
 ) -> Ints:
     if results is None:
         return bracket.undecided
-    games = read_games(results, options)
+    try:
+        games = read_games(results, options)
+    except NoGamesError:
+        notes.append("--results holds no played game yet, so every game is undecided.")
+        return bracket.undecided
     notes += games.notes
     source = examples(games.files)
     if season is not None and not games.rows["season"].has_nulls():

@@ -76,6 +76,22 @@ def identify(spellings: pl.DataFrame, aliases: pl.DataFrame | None) -> Roster:
     return Roster(teams, others, numbers)
 
 
+def shared_id_notes(spellings: pl.DataFrame) -> list[str]:
+    """Files that each number their own teams would merge strangers."""
+    if "id" not in spellings.columns:
+        return []
+    named = spellings.filter(pl.col("id") != "", pl.col("name") != pl.col("id"))
+    named = named.with_columns(key=_fold(named["name"])).sort("name")
+    names = named.unique(["id", "key"], keep="first", maintain_order=True).group_by("id").all()
+    shared = names.filter(pl.col("name").list.len() > 1).sort("id")["name"].list.join(" = ")
+    if shared.is_empty():
+        return []
+    return [
+        f"Took names with one id for one team ({examples(shared.head(6))}). If each file numbers "
+        "its own teams, ignore their ids, as in --column home_id= --column away_id=."
+    ]
+
+
 def _named(spellings: pl.DataFrame) -> pl.DataFrame:
     """Add `team`: the commonest spelling under each id, or under each key where there is no id."""
     ids = pl.col("id").drop_nulls()

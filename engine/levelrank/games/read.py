@@ -18,7 +18,7 @@ from levelrank.games.duplicates import count_once
 from levelrank.games.implied import with_implied_columns
 from levelrank.games.layouts import KNOWN_HEADINGS
 from levelrank.games.listing import Listing, describe, list_games
-from levelrank.games.names import identify
+from levelrank.games.names import identify, shared_id_notes
 from levelrank.games.nil_nil import without_false_draws
 from levelrank.games.omissions import Omissions
 from levelrank.games.roles import NoResultsError, chosen_columns, find_columns, known_headings
@@ -27,6 +27,10 @@ from levelrank.games.sources import STDIN, expand, split_worksheet
 from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
 from levelrank.games.team_lists import pool_outsiders, read_aliases
 from levelrank.options import Options
+
+
+class NoGamesError(NoResultsError):
+    """The table is sound, but no game in it has been played."""
 
 
 def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
@@ -74,6 +78,8 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
     rows, spellings = _combine(listings, options, omissions.files)
     doubt = next((listing.date_doubt for listing in listings if listing.date_doubt), None)
     del listings
+    if len(omissions.files) > 1:
+        notes += shared_id_notes(spellings)
     games = _with_teams(rows, spellings, options, omissions)
     rows = without_false_draws(games.rows, omissions, schedule)
     rows = count_once(rows, omissions, notes, doubt)
@@ -84,7 +90,7 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
         games = pool_outsiders(games, options.pool_outside, omissions)
     if games.rows.is_empty():
         why = " ".join(omissions.notes()) or "Add a row for each game below the header."
-        raise NoResultsError(f"{examples(games.files)}: there are no games to rate. {why}")
+        raise NoGamesError(f"{examples(games.files)}: there are no games to rate. {why}")
     if len(negative := _with_negative_scores(games.rows)):
         told = f"Kept {counted(len(negative), 'game')} with a negative score"
         games = replace(games, notes=(*games.notes, f"{told} ({games.places(negative)})."))

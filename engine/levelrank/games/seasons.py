@@ -1,5 +1,6 @@
 """Choosing games by date and season, and splitting them into the sets that are fitted apart."""
 
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import cast
@@ -11,6 +12,7 @@ from levelrank.games.table import Games
 from levelrank.options import Options
 
 LONGEST_SEASON = timedelta(days=548)  # 18 months
+TERMS = ("spring", "summer", "autumn", "fall")
 
 Season = int | str | None
 
@@ -25,10 +27,20 @@ def split_seasons(games: Games, options: Options) -> dict[Season, Games]:
         _refuse_many_years(games, options)
         return {None: games}
     parts = games.rows.partition_by("season", as_dict=True)
-    order = sorted(parts)
+    order = sorted(parts, key=lambda key: _calendar_order(key[0]))
     if seasons.dtype == pl.String and not games.rows["date"].has_nulls():
-        order.sort(key=lambda key: str(parts[key]["date"].max()))  # "Fall" follows "Spring"
+        order.sort(key=lambda key: str(parts[key]["date"].max()))
     return {key[0]: replace(games, rows=parts[key]) for key in order}
+
+
+def _calendar_order(season: Season) -> tuple[list[int], list[int], str]:
+    """S9 comes before S10, and Spring 2019 before Fall 2019 and Spring 2020."""
+    if isinstance(season, int):
+        return [season], [], ""
+    numbers = [int(digits) for digits in re.findall(r"\d{1,18}", str(season))]
+    numbers.sort(key=lambda number: number < 1000)  # the year first
+    terms = [at for at, term in enumerate(TERMS) if term in str(season).lower()]
+    return numbers, terms, str(season)
 
 
 def _with_seasons(games: Games, options: Options) -> Games:
@@ -61,7 +73,7 @@ def _in_date_range(games: Games, options: Options) -> Games:
 
 
 def _one_season(games: Games, wanted: str) -> dict[Season, Games]:
-    known = games.rows["season"].drop_nulls().unique().sort().to_list()
+    known = sorted(games.rows["season"].drop_nulls().unique(), key=_calendar_order)
     for season in known:
         if str(season).casefold() == wanted.casefold():
             return {season: games.keep(pl.col("season") == season)}

@@ -8,7 +8,7 @@ touches no other block:
 For Q·J·Q each entry of x is followed by its derivative, and D⁻¹ and Y grow to match.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -67,7 +67,7 @@ def _ascend(
         form, multiplier = elimination(number)
         rows = [(parts * child.in_parent[:, None] + range(parts)).ravel() for child in children]
         vectors = [carried.pop(child.start) for child in children]
-        touched, top, below = _assembled(rows, vectors, *multiplier.shape, len(own))
+        touched, top, below = _assembled(rows, vectors, multiplier.shape, len(own))
         arrived, stop = top.shape[1], before[block.stop]
         start = stop - below.shape[1]
 
@@ -87,9 +87,10 @@ def _ascend(
 
 
 def _assembled(
-    rows: list[Ints], vectors: list[Floats], height: int, width: int, spare: int
+    rows: Sequence[Ints], vectors: list[Floats], shape: tuple[int, ...], spare: int
 ) -> tuple[Ints, Floats, Floats]:
     """The block's own rows that its children touch, the vectors there, and their later rows."""
+    height, width = shape
     touched = np.unique(np.concatenate([np.arange(0), *(each[each < width] for each in rows)]))
     count = sum(each.shape[1] for each in vectors)
     top, below = np.zeros((len(touched), count)), np.zeros((height, count + spare))

@@ -1,5 +1,7 @@
 """The command line. Commands import the engine only when they run, so that help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -27,6 +29,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Exit status: 0 done, 1 some units of a batch failed, 2 bad input or usage."""
     # BLAS threads that spin while they wait would take the cores from everything else.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    # Imports make many objects and no garbage. Searching them takes a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         with listening():
             levelrank.main(arguments, prog_name="levelrank")

@@ -60,13 +60,14 @@ def emit(
     *,
     fit: "Fit | None" = None,
     tree: pl.DataFrame | None = None,
+    season: object = None,
 ) -> None:
     """Send a table to a file, to a pipe as CSV, or to a terminal with a closing sentence.
 
     A page is the full report if the table is a `fit`'s, and has a bracket if there is a `tree`.
     """
     if output and _is_page(output):
-        page = _page(table, closing, fit, tree)
+        page = _page(table, closing, fit, tree, season)
         with replacing(output) as stream:
             stream.write(page)
     elif output:
@@ -85,7 +86,9 @@ def _is_page(path: Path) -> bool:
     return path.suffix.lower() in PAGE_ENDINGS
 
 
-def _page(table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None) -> bytes:
+def _page(
+    table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, season: object
+) -> bytes:
     from levelrank_jobs.report.bracket import bracket_page
     from levelrank_jobs.report.page import table_page, without_folders
     from levelrank_jobs.report.ratings import fit_page
@@ -95,7 +98,11 @@ def _page(table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFra
     if fit:
         names = [Path(file).name.partition(".")[0] for file in fit.games.files]
         return fit_page(names[0] if len(names) == 1 else "Ratings", fit, inputs)
-    title, notes = str(command.info_name).capitalize(), without_folders(notes, inputs)
+    title = f"{str(command.info_name).capitalize()} {season or ''}".strip()
+    notes = without_folders(notes, inputs)
+    for name in {"file", "detail"} & set(table.columns):
+        texts = table[name].drop_nulls().unique()
+        table = table.with_columns(pl.col(name).replace(texts, without_folders(texts, inputs)))
     if tree is None or "team" not in table.columns:
         return table_page(title, table, closing, notes)
     return bracket_page(title, table, tree, closing, notes)

@@ -102,7 +102,8 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
     if "slot" in table.columns and table.tree is not None and not output and sys.stdout.isatty():
         click.echo(f"{drawn(table.tree, table)}\n{closing}")
     else:
-        emit(table, output, closing, tree=table.tree)
+        season = None if table.tree is None else table.summary["fits"][0]["season"]
+        emit(table, output, closing, tree=table.tree, season=season)
 
 
 def _closing(summary: dict[str, Any]) -> str:

@@ -164,6 +164,12 @@ def test_other_commands_give_a_plain_table_with_notes(make, visit, marked_up):
     assert_sound(page)
 
 
+def test_the_cells_of_a_page_name_no_folder(make, marked_up, tmp_path):
+    page = make("check", marked_up).read_text()
+    assert "games.csv" in page
+    assert str(tmp_path) not in page
+
+
 def test_folders_are_hidden_unless_they_tell_files_apart():
     files = ["/home/me/2024/games.csv", "/home/me/2025/games.csv"]
     assert without_folders(files[:1], files[:1]) == ["games.csv"]
