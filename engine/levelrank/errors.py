@@ -20,9 +20,9 @@ class TooLargeError(LevelrankError):
     """The job is past a stated limit, or will not fit in memory."""
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def counted(count: int, noun: str) -> str:
     """Give "1 game" or "1,200 games"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def examples(items: Iterable[object], most: int = 5) -> str:

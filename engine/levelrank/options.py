@@ -5,7 +5,7 @@ Nothing heavy is imported here, so that `--help` is quick.
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -14,6 +14,12 @@ from typing import Any, Self
 from levelrank.errors import InputError, suggestion
 
 MODELS = ("least-squares", "offense-defense", "dual-proportion", "bradley-terry")
+TABLE_OPTIONS = ("rank_range", "team_info", "rank_within")  # they only add to a rating table
+NOT_FOR_PLANS = (
+    *TABLE_OPTIONS,
+    *("model", "no_home", "anchor", "cap", "prior_ties", "big_win"),
+    *("confidence", "min_games", "no_se", "paper", "half_life"),
+)
 
 # Takes a value as typed or as a Python object, and raises ValueError with what was expected.
 Parser = Callable[[Any], Any]
@@ -211,13 +217,14 @@ class Options(OptionSet):
         "Most worker processes to use (all cores).",
     )
 
-    def idle_notes(self) -> list[str]:
-        """A note for each option that was given, but means nothing to the chosen model."""
+    def idle_notes(self, models: Sequence[str] = ()) -> list[str]:
+        """A note for each option that was given, but means nothing to the models in use."""
+        models = models or [self.model]
         users = {"cap": MODELS[:2], "prior_ties": MODELS[2:], "big_win": ["dual-proportion"]}
         return [
-            f"{flag(name)} has no effect on {self.model}."
-            for name, models in users.items()
-            if getattr(self, name) is not None and self.model not in models
+            f"{flag(name)} has no effect on {' or '.join(models)}."
+            for name, heeding in users.items()
+            if getattr(self, name) is not None and set(models).isdisjoint(heeding)
         ]
 
     def __post_init__(self) -> None:

@@ -48,6 +48,17 @@ def test_every_kind_of_finding(league):
     assert "2 teams and 1 game (Island A, Islet)" in found(report, "group", "detail")[1]
 
 
+def test_a_blunder_in_a_total_is_found_where_nothing_checks_the_margin(league):
+    other = league.with_columns(home="Far " + pl.col("home"), away="Far " + pl.col("away"))
+    link = league[:1].with_columns(away=pl.lit("Far Purdue"), home_score=700, away_score=690)
+    games = pl.concat([link, league, other], how="vertical_relaxed")
+    report = levelrank.check(games, model="offense-defense")
+    assert found(report, "blunder") == [1]
+    assert "a total of 1390" in found(report, "blunder", "detail")[0]
+    link = levelrank.residuals(games, model="offense-defense").row(0, named=True)
+    assert (link["redundancy"], link["flagged"], link["untestable"]) == (0, True, False)
+
+
 @pytest.mark.parametrize(
     ("name", "opponent", "likely"),
     [

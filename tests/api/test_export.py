@@ -71,3 +71,11 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path, extension):
     assert (done.returncode, target.read_text()) == (2, "old")
     assert "Cannot write" in done.stderr
     assert sorted(tmp_path.iterdir()) == [games, target]
+
+
+def test_a_column_of_lists_needs_a_format_that_has_lists(tmp_path):
+    table = pl.DataFrame({"team": ["A"], "rivals": [["B", "C"]]})
+    with pytest.raises(levelrank.InputError, match="rivals"):
+        levelrank.export(table, tmp_path / "t.csv")
+    levelrank.export(table, tmp_path / "t.json")
+    assert json.loads((tmp_path / "t.json").read_text()) == table.to_dicts()

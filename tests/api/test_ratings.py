@@ -41,6 +41,14 @@ def test_a_fit_can_be_pickled(stevens, solver):
     assert_frame_equal(pickle.loads(pickle.dumps(fit)).compare("EP", "MG"), fit.compare("EP", "MG"))
 
 
+def test_a_stored_sandwich_leaves_its_dense_arrays_behind():
+    games = levelrank.simulate(1000, games_per_team=6)
+    fit = levelrank.rate(games, model="dual-proportion", solver="lapack")
+    stored = pickle.dumps(fit)
+    assert len(stored) < 8 * 1000**2
+    assert_frame_equal(pickle.loads(stored).residuals(), fit.residuals())
+
+
 def test_teams_are_fitted_together_and_ranked_within_a_column(stevens):
     info = pl.DataFrame(
         {"team": ["edina", "MG", "HOP", "WYZ", "EP"], "Class": list("ABABA"), "rating": 1}

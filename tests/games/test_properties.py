@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 from levelrank.errors import LevelrankError
 from levelrank.games.cells import distinct
+from levelrank.games.fixtures import read_fixtures
 from levelrank.games.read import read_games
-from levelrank.games.side_tables import read_fixtures, read_team_info
 from levelrank.games.table import SCHEMA
+from levelrank.games.team_info import read_team_info
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed
 from tests.games.test_containers import FILES
@@ -122,7 +123,7 @@ def test_fuzzed_cells(write, seed):
         assert_table_or_error(paths, options, schedule=chance.random() < 0.2)
         assert_table_or_error(paths[0], Options(aliases=paths[-1], pool_outside=paths[-1]))
         with suppress(LevelrankError):
-            assert read_fixtures(paths[0], known, options)["home"].is_between(0, 3).all()
+            assert read_fixtures(paths[0], known, options)[0]["home"].is_between(0, 3).all()
         with suppress(LevelrankError):
             assert set(read_team_info(paths[0], known, options)[0]["team"]) <= set("0123")
 

@@ -3,7 +3,9 @@ from datetime import date
 import pytest
 
 from levelrank.errors import InputError
-from levelrank.games.side_tables import TEAM_HEADINGS, read_fixtures, read_table, read_team_info
+from levelrank.games.fixtures import read_fixtures
+from levelrank.games.tables import TEAM_HEADINGS, read_table
+from levelrank.games.team_info import read_team_info
 from levelrank.options import Options
 from tests.games.samples import HEADER
 
@@ -19,17 +21,47 @@ def test_fixtures(games, write):
     text = (
         "Next week\nDate;Visitor;G;Home;G;Neutral\n17.03.2019;bears;1;Owls;x;yes\n\n;Owls;;Cats;;"
     )
-    assert read_fixtures(write(text, "next.csv"), games, Options()).rows() == [
+    assert read_fixtures(write(text, "next.csv"), games, Options())[0].rows() == [
         (2, 0, False, date(2019, 3, 17), 3),
         (1, 2, True, None, 5),
     ]
-    assert read_fixtures([("Owls", "cats")], games, Options()).rows() == [(2, 1, True, None, 1)]
+    assert read_fixtures([("Owls", "cats")], games, Options())[0].rows() == [(2, 1, True, None, 1)]
 
 
 def test_column_option_holds_for_fixtures_only_if_they_have_the_column(games, write):
     options = Options.parse({"column": {"home": "Heimelf", "away": "Auswaerts"}})
     for text in ("Auswaerts,Heimelf\nBears,Owls", "home,away\nOwls,Bears"):
-        assert read_fixtures(write(text, "next.csv"), games, options).row(0)[:2] == (2, 0)
+        assert read_fixtures(write(text, "next.csv"), games, options)[0].row(0)[:2] == (2, 0)
+
+
+def test_an_ignored_column_is_ignored_in_fixtures_too(games, write):
+    options = Options.parse({"column": {"neutral": "", "home": ""}})
+    rows, _ = read_fixtures(write("home,away,neutral\nOwls,Bears,1", "next.csv"), games, options)
+    assert rows.row(0)[:3] == (2, 0, True)
+
+
+def test_unclear_dates_of_fixtures_are_noted(games, write):
+    path = write("date,home,away\n03/04/2019,Owls,Bears", "next.csv")
+    rows, notes = read_fixtures(path, games, Options())
+    assert rows["date"].to_list() == [None]
+    assert "dates are unclear" in notes[0]
+
+
+def test_a_fixtures_name_and_id_must_agree(read, write):
+    header = "home,home_id,away,away_id"
+    games = read(f"{header},home_score,away_score\nOwls,1,Bears,2,1,0\nCats,3,Owls,1,1,0")
+    renamed = write(f"{header}\nNight Owls,1,Cats,3", "next.csv")
+    assert read_fixtures(renamed, games, Options())[0].row(0)[:2] == (2, 1)
+    with pytest.raises(InputError, match=r'line 2: "Owls" has the id 2.*"Bears"'):
+        read_fixtures(write(f"{header}\nOwls,2,Cats,3", "next.csv"), games, Options())
+
+
+def test_a_fixture_between_two_outsiders_is_left_out_with_a_note(read):
+    options = {"pool_outside": ["Cats"]}
+    pairs = [("Owls", "Bears"), ("Owls", "Cats")]
+    rows, notes = read_fixtures(pairs, read(GAMES, **options), Options(**options))
+    assert rows["line"].to_list() == [2]
+    assert "--pool-outside (line 1)" in notes[0]
 
 
 @pytest.mark.parametrize(

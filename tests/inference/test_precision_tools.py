@@ -70,6 +70,25 @@ def test_plan_uses_each_candidate_once():
     assert table["mean_variance"][-1] == approx(mean_variance(played + offered))
 
 
+def test_a_candidate_listed_from_each_side_is_one_game():
+    offered = pl.DataFrame({"team": names([1, 2]), "opponent": names([2, 1]), "site": ["H", "A"]})
+    assert len(levelrank.plan(fixtures(small_schedule(3)), add=2, candidates=offered)) == 1
+
+
+@pytest.mark.parametrize("column", ["status", "home_score"])
+def test_plan_counts_postponed_games_but_not_cancelled_ones(column, caplog):
+    schedule = fixtures([("A", "B"), ("B", "C"), ("A", "C")])
+    marks = pl.Series(column, [None, "Postponed", "Cancelled"])
+    schedule = schedule.with_columns(home_score=None, away_score=None).with_columns(marks)
+    assert levelrank.plan(schedule).sort("team")["games"].to_list() == [1, 2, 1]
+    assert "Skipped 1 cancelled game (line 3)" in caplog.text
+
+
+def test_plan_names_the_options_that_it_has_no_use_for(stevens, caplog):
+    assert_frame_equal(levelrank.plan(stevens, half_life=9, anchor="EP=1"), levelrank.plan(stevens))
+    assert "--half-life has no effect on a plan" in caplog.text
+
+
 @pytest.mark.parametrize("options", [{}, {"cap": 10, "half_life": 30, "anchor": "Sim 02=100"}])
 def test_mean_performance_is_the_rating(options):
     fit = levelrank.rate(levelrank.simulate(20, seed=1), **options)

@@ -116,9 +116,13 @@ def _blunder(game: dict[str, Any]) -> str:
     if "result" in game:
         winner, loser = (game["home"], game["away"])[:: 1 if game["result"] else -1]
         return f"{winner} beat {loser}, which the other games make very unlikely. Check the sides."
+    score = f"{game['home']} {game['home_score']:g}, {game['away']} {game['away_score']:g}"
+    if abs(game.get("studentized_total") or 0) > abs(game["studentized"] or 0):
+        total = f"a total of {game['total']:g}"
+        return f"{score}: the other games make {total} very unlikely. Check the score."
     # Without this game, the residual would be larger by one over its redundancy.
     implied = game["margin"] - game["residual"] / game["redundancy"]
     return (
-        f"{game['home']} {game['home_score']:g}, {game['away']} {game['away_score']:g}: the other "
-        f"games imply a margin near {implied:+.0f}, not {game['margin']:+g}. Check the score."
+        f"{score}: the other games imply a margin near {implied:+.0f}, not {game['margin']:+g}. "
+        "Check the score."
     )

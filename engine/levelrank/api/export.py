@@ -22,6 +22,9 @@ def export(table: pl.DataFrame, path: str | Path) -> None:
         raise InputError(f"export takes a Polars frame such as fit.table, not {type(table)}.")
     path = Path(path)
     write = writer_for(path)
+    nested = table.select(cs.nested()).columns
+    if nested and path.suffix.lower() not in (".parquet", ".json"):
+        raise InputError(f'{path}: a cell cannot hold the lists in "{nested[0]}". Write .parquet.')
     # Libraries wrap a full disk in errors of their own, so only our own code touches the disk.
     content = io.BytesIO()
     write(table, content)

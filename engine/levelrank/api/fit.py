@@ -12,9 +12,9 @@ from levelrank.api.season import SeasonFit, with_season
 from levelrank.api.team_info import with_team_info
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
+from levelrank.games.fixtures import read_fixtures
 from levelrank.games.names import find_teams
 from levelrank.games.seasons import Season
-from levelrank.games.side_tables import read_fixtures
 from levelrank.games.table import Games
 from levelrank.inference.comparisons import comparison, prediction
 from levelrank.inference.explanation import explanation
@@ -61,7 +61,8 @@ class Fit:
     def predict(self, fixtures: Any, season: Season = None) -> pl.DataFrame:
         """Margins and chances for a table of games to come, or a list of (home, away) pairs."""
         fit = self._season(season)
-        rows = read_fixtures(fixtures, self.games, self.options)
+        rows, notes = read_fixtures(fixtures, self.games, self.options)
+        tell(notes)
         home, away = (playing(fit.estimate.league, rows[side].to_numpy()) for side in SIDES)
         at_home = rows["at_home"].to_numpy().astype(np.float64)
         table = prediction(fit.estimate, home, away, at_home, self.options.confidence)
@@ -75,10 +76,14 @@ class Fit:
 
     def residuals(self) -> pl.DataFrame:
         """Every game of every season against the fit, with blunders flagged."""
-        return pl.concat(
-            with_season(residual_table(fit.estimate, self.options.confidence), season)
-            for season, fit in self.seasons.items()
-        )
+        tables = []
+        for season, fit in self.seasons.items():
+            tables.append(
+                with_season(residual_table(fit.estimate, self.options.confidence), season)
+            )
+            if len(self.seasons) > 1:
+                fit.estimate.release()
+        return pl.concat(tables)
 
     def _season(self, season: Season) -> SeasonFit:
         fits = {str(key): fit for key, fit in self.seasons.items()}

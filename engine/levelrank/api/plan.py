@@ -9,8 +9,8 @@ from levelrank.api.feedback import tell
 from levelrank.api.fit import SIDES, playing
 from levelrank.api.ratings import read_with_notes
 from levelrank.errors import InputError, TooLargeError, counted
+from levelrank.games.fixtures import read_fixtures
 from levelrank.games.seasons import split_seasons
-from levelrank.games.side_tables import read_fixtures
 from levelrank.inference.planning import (
     ALL_PAIRS_UP_TO,
     SHORTLIST,
@@ -20,7 +20,7 @@ from levelrank.inference.planning import (
 )
 from levelrank.linalg.design import Design
 from levelrank.models.league import League
-from levelrank.options import WHOLE, Options, checked
+from levelrank.options import NOT_FOR_PLANS, WHOLE, Options, checked, flag
 
 MOST_ADDED = 1000
 
@@ -30,7 +30,9 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
 
     Games need no scores. `candidates` is a table of the games that could be added.
     """
-    settings = replace(Options.parse(options), half_life=None)
+    idle = {name: getattr(Options, name) for name in NOT_FOR_PLANS if options.get(name) is not None}
+    settings = replace(Options.parse(options), **idle)
+    tell([f"{flag(name)} has no effect on a plan." for name in idle])
     count = checked("add", add, WHOLE)
     if count > MOST_ADDED:
         raise TooLargeError(f"--add takes at most {MOST_ADDED:,} games. Plan them in stages.")
@@ -51,7 +53,8 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
 
     offered = None
     if candidates is not None:
-        rows = read_fixtures(candidates, read, settings)
+        rows, notes = read_fixtures(candidates, read, settings, each_once=True)
+        tell(notes)
         offered = Design.plain(
             league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES)
         )

@@ -7,7 +7,11 @@ import polars as pl
 from levelrank.api.export import export
 from levelrank.api.feedback import tell
 from levelrank.games.simulate import simulate_league
-from levelrank.options import COUNT, NOT_NEGATIVE, WHOLE, checked
+from levelrank.options import COUNT, WHOLE, checked, number
+
+TEAMS = number("a whole number, 2 or more", lambda value: value >= 2, whole=True)
+SHARE = number("from 0 to 1", lambda value: 0 <= value <= 1)
+SEASONS = number("a whole number from 1 to 2000", lambda value: 1 <= value <= 2000, whole=True)
 
 
 def simulate(
@@ -19,13 +23,13 @@ def simulate(
     truth: str | Path | None = None,
 ) -> pl.DataFrame:
     """The games of a simulated league. Its true ratings go to the file `truth`, if one is named."""
-    teams, seed = checked("teams", teams, COUNT), checked("seed", seed, WHOLE)
+    teams, seed = checked("teams", teams, TEAMS), checked("seed", seed, WHOLE)
     games, ratings = simulate_league(
         teams,
         seed,
         checked("games_per_team", games_per_team, COUNT),
-        checked("far", far, NOT_NEGATIVE),
-        checked("seasons", seasons, COUNT),
+        checked("far", far, SHARE),
+        checked("seasons", seasons, SEASONS),
     )
     tell([f"Simulated {len(games):,} games of {teams:,} teams with seed {seed}. None is real."])
     if truth is not None:

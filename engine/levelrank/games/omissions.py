@@ -17,6 +17,7 @@ KINDS = {
     "bad": ("row", "Skipped {} that could not be read"),
     "heading": ("row", "Skipped {} of headings, totals or remarks"),
     "unplayed": ("game", "Skipped {} not played or with no score yet"),
+    "cancelled": ("cancelled game", "Skipped {}"),
     "nil-nil": ("game", "Skipped {} at 0-0 as not played, since the other scores rule that out"),
     "forfeit": ("forfeit", "Skipped {}"),
     "zero weight": ("game", "Skipped {} of weight 0"),

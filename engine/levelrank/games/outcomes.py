@@ -11,13 +11,15 @@ from levelrank.games.names import name_keys
 from levelrank.games.omissions import Sieve
 from levelrank.games.roles import BOTH_SCORES, Columns
 
-_CALLED_OFF = r"postponed|ppd|pstp?|cancell?ed|canc?|abandoned|abd|suspended|no[ _]contest|void"
+_CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|no[ _]contest|void"
 _TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|in[ _]progress|live"
-_TO_COME += "|timed|incomplete|ns"
-UNPLAYED = rf"(?i)^\W*((status|game|match)[ _])?({_CALLED_OFF}|{_TO_COME})\W*(\(.*)?$"
+_TO_COME += "|timed|incomplete|ns|postponed|ppd|pstp?|suspended"
+_STATUS = r"(?i)^\W*((status|game|match)[ _])?"
+CANCELLED = rf"{_STATUS}({_CALLED_OFF})\b"
+UNPLAYED = rf"{_STATUS}({_CALLED_OFF}|{_TO_COME})\W*(\(.*)?$"
 UNPLAYED_SCORE = UNPLAYED + r"|^\W*(p|p-p|pp|v|vs)\W*$"
 _GIVEN_UP = r"forfeit|walk ?over|awarded to\b|w\.o\.|(awarded|w/o|fft?)\W*$"
-FORFEIT = rf"(?i)^\W*((status|game|match)[ _])?({_GIVEN_UP})"
+FORFEIT = rf"{_STATUS}({_GIVEN_UP})"
 DRAWN = r"(?i)^\W*(drawn?|tied?)\W*$"
 RESULTS = {
     **dict.fromkeys(["w", "win", "won", "1", "1.0", "1-0"], 1.0),
@@ -41,7 +43,7 @@ class Outcomes:
 
 
 def read_outcomes(columns: Columns, sieve: Sieve, schedule: bool) -> Outcomes:
-    """Unplayed games are left out, or in a schedule kept with no outcome."""
+    """Unplayed games are left out, but a schedule keeps those to come, with no outcome."""
     unplayed, forfeit = _flagged(columns, sieve)
     faults: list[Fault] = []
     if columns.has_scores:
@@ -58,7 +60,11 @@ def read_outcomes(columns: Columns, sieve: Sieve, schedule: bool) -> Outcomes:
             outcomes.result[_matches(columns["status"], DRAWN, sieve.kept)] = 0.5
 
     sieve.drop(forfeit, "forfeit", "a forfeit")
-    if not schedule:
+    if schedule:
+        for role in ("status", "notes", "result", *columns.score_roles):
+            if role in columns:
+                sieve.drop(_matches(columns[role], CANCELLED, unplayed), "cancelled", "cancelled")
+    else:
         sieve.drop(unplayed, "unplayed", "not played, or no score yet")
     for which, role, complaint in faults:
         sieve.reject(which & ~unplayed, role, complaint)

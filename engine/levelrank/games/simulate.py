@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
-from levelrank.errors import InputError, TooLargeError
+from levelrank.errors import TooLargeError
 
 NEIGHBOURS = 40
 RATING_SPREAD = 8.0
@@ -27,11 +27,6 @@ def simulate_league(
     Teams lie in a plane and meet their nearest neighbours, but for a share `far` of games
     against anyone at all. True ratings average zero and are drawn anew for each season.
     """
-    if teams < 2 or games_per_team < 1 or seed < 0 or not 0 <= far <= 1 or not 0 < seasons <= 2000:
-        raise InputError(
-            "A league needs --teams of 2 or more, --games-per-team of 1 or more, --far from "
-            "0 to 1, --seasons from 1 to 2000 and a --seed that is not negative."
-        )
     per_season = max(teams * games_per_team // 2, 1)
     count = per_season * seasons
     if count > MOST_GAMES:

@@ -8,6 +8,7 @@ from levelrank.models.adjustment import Adjustment
 from levelrank.models.estimate import Estimate
 from levelrank.models.league import OLDEST_LINK
 from levelrank.models.least_squares import MarginEstimate
+from levelrank.models.likelihood import LikelihoodEstimate
 from levelrank.models.offense_defense import ScoreEstimate
 
 FALSE_ALARM = 0.01  # the chance that a clean season has any flag
@@ -18,9 +19,10 @@ NEAR_WORST = 0.85
 def blunders(estimate: Estimate) -> Bools:
     """Which games are flagged, in the league's order."""
     league = estimate.league
-    if not isinstance(estimate, MarginEstimate):
+    if isinstance(estimate, LikelihoodEstimate):
         edge = np.sign(league.result - 0.5) * (estimate.design @ estimate.parameters)
-        return np.asarray(estimate.chance(edge, edge) < FALSE_ALARM / len(edge))
+        return np.asarray(estimate.distribution(edge) < FALSE_ALARM / len(edge))
+    assert isinstance(estimate, MarginEstimate)
     systems = [(estimate.adjustment, league.margin - estimate.design @ estimate.uncapped)]
     if isinstance(estimate, ScoreEstimate):
         systems.append((estimate.totals, league.total - estimate.totals.design @ estimate.share))
@@ -42,7 +44,7 @@ def _snoop(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Boo
     level = false_alarm / np.count_nonzero(cofactors)
     cofactors = np.where(cofactors > 0, cofactors, np.inf)
     # Teams have changed since a faded game, so it may be further off: more with each half-life.
-    drift = 1 - np.log2(league.decay).clip(min=-OLDEST_LINK) / 2 if adjustment.decays else 1.0
+    drift = 1 - np.log2(league.decay).clip(min=-OLDEST_LINK) / 2 if league.decays else 1.0
     relevant_dof, dof = adjustment.relevant_dof, adjustment.effective_dof
     for _ in range(MOST_ROUNDS):
         squares = np.where(flagged, 0, residuals**2 / cofactors)

@@ -4,12 +4,11 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Floats, Ints, ratio
 from levelrank.errors import InputError
 from levelrank.inference.frames import frame
 from levelrank.linalg.design import Design
 from levelrank.models.estimate import Columns, Estimate
-from levelrank.models.least_squares import ratio
 
 
 def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float) -> pl.DataFrame:

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Floats
+from levelrank.arrays import Floats, ratio
 from levelrank.inference.blunders import blunders
 from levelrank.inference.frames import frame
 from levelrank.models.adjustment import Adjustment
 from levelrank.models.estimate import Columns, Estimate
-from levelrank.models.least_squares import MarginEstimate, ratio
+from levelrank.models.least_squares import MarginEstimate
 from levelrank.models.likelihood import LikelihoodEstimate
 from levelrank.models.offense_defense import ScoreEstimate
 
@@ -22,7 +22,10 @@ def residual_table(estimate: Estimate, confidence: float) -> pl.DataFrame:
     else:
         assert isinstance(estimate, LikelihoodEstimate)
         columns = _result_columns(estimate)
-    marks = {"flagged": blunders(estimate), "untestable": columns["redundancy"] == 0}
+    untestable = columns["redundancy"] == 0
+    if isinstance(estimate, ScoreEstimate):
+        untestable &= estimate.totals.redundancy == 0
+    marks = {"flagged": blunders(estimate), "untestable": untestable}
     as_read = league.order.argsort()
     games, rows = league.games, league.games.rows
     return frame(

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class Covariance:
         """aᵀCa for each row a of the design that was fitted."""
         return self._combine(design, self._core.diagonal, self._core.off[design.pair])
 
+    def redundancy(self, design: Design, weights: Floats) -> Floats:
+        """1 − p·aᵀQa for each fitted row, and exactly zero where no other row checks it."""
+        redundancy = 1 - weights * self.of_fitted(design)
+        return np.where(redundancy < 1e-8, 0.0, redundancy)
+
     def of_rows(self, design: Design) -> Floats:
         """aᵀCa for any rows, whether or not their pairs are in the pattern."""
         pattern = self.system.network.pattern
@@ -52,6 +58,15 @@ class Covariance:
             missing = Pattern(wanted.size, wanted.low[~found], wanted.high[~found])
             off[~found] = self._outside_pattern(missing)
         return self._combine(design, self._core.diagonal, off[design.pair])
+
+    def release(self) -> None:
+        """Free the factor, and all else of its size. They are made again if needed."""
+        self.system.release()
+        self.__dict__ = self.__getstate__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = vars(self).items()
+        return {name: part for name, part in kept if name != "_core" or not part.is_pending}
 
     def _combine(self, design: Design, diagonal: Floats, off: Floats) -> Floats:
         core = diagonal[design.first] + diagonal[design.second] + 2 * design.sign * off
@@ -95,10 +110,11 @@ class Covariance:
             units = np.zeros((pairs.size, count))
             units[pairs.low, np.arange(count)] = 1
             return self._core_times(units)[pairs.high, np.arange(count)]
-        # Pairs of near neighbours add little to a factor.
+        # Pairs of near neighbours add little to a sparse factor.
         nodes = np.count_nonzero(np.bincount(np.concatenate([pairs.low, pairs.high])))
         direct = 4 * FLOP_SECONDS * nodes * network.analysis.widest**2 * (3 if self.meat else 1)
-        if direct > 8 * ORDERING_SECONDS * (len(network.pattern.low) + count):
+        ordering = 8 * ORDERING_SECONDS * (len(network.pattern.low) + count)
+        if network.analysis.solver != "lapack" and direct > ordering:
             wider = self._widened(pairs)
             with suppress(TooLargeError):
                 if wider.system.network.analysis.seconds < direct:

@@ -85,11 +85,11 @@ class Design:
     def transposed_times(self, values: Floats) -> Floats:
         return np.concatenate([self._transposed @ values, values.dot(self.extra).T])
 
-    def node_sums(self, values: Floats | None = None) -> Floats:
+    def node_sums(self, values: Floats | None = None, for_second: Floats | None = None) -> Floats:
         """For each node, the sum of `values` over its rows, or their number."""
-        size = self.size
-        sums = np.bincount(self.first, values, size) + np.bincount(self.second, values, size)
-        return np.asarray(sums)
+        of_first = np.bincount(self.first, values, self.size)
+        for_second = values if for_second is None else for_second
+        return np.asarray(of_first + np.bincount(self.second, for_second, self.size))
 
     def normal(self, weights: Floats) -> Bordered:
         """AᵀPA, with `weights` on the diagonal of P."""

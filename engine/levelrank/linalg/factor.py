@@ -65,6 +65,11 @@ class Symmetric:
     diagonal: Floats
     off: Floats
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether `off` is yet to be worked out, from dense arrays that are held for it."""
+        return "off" not in vars(self)
+
 
 class Factor(Protocol):
     """The Cholesky factor L of a matrix N, with Q = N⁻¹."""

@@ -30,10 +30,9 @@ class Adjustment:
     def __post_init__(self) -> None:
         league = self.league
         self.system = System(league.network, self.design.normal(league.weight), self.grounded)
-        self.decays = bool(league.decay.min() < 1)
         self.cofactors = Covariance(self.system)
         self.covariance = self.cofactors if self.with_precision else None
-        if self.with_precision and self.decays:
+        if self.with_precision and league.decays:
             self.covariance = Covariance(
                 self.system, self.design.normal(league.weight * league.decay)
             )
@@ -58,13 +57,12 @@ class Adjustment:
     @cached_property
     def redundancy(self) -> Floats:
         """The share of an error in a game's margin that shows in its own residual."""
-        redundancy = 1 - self.league.weight * self.cofactors.of_fitted(self.design)
-        return np.where(redundancy < 1e-8, 0.0, redundancy)
+        return self.cofactors.redundancy(self.design, self.league.weight)
 
     @cached_property
     def relevant_dof(self) -> float:
         """What Σpdv² comes to, on average, in units of one game's variance."""
-        if not self.decays or self.dof < 1:
+        if not self.league.decays or self.dof < 1:
             return self.dof
         if not self.with_precision:
             return np.nan
@@ -75,7 +73,7 @@ class Adjustment:
         """Satterthwaite's degrees of freedom for S₀², or NaN if there are none."""
         if not self.relevant_dof > 0:
             return np.nan
-        if not self.decays:
+        if not self.league.decays:
             return self.dof
         shares = self.league.decay * self.redundancy
         return self.relevant_dof * float(shares.sum() / (self.league.decay @ shares))
@@ -89,7 +87,7 @@ class Adjustment:
     def residual_cofactors(self) -> Floats:
         """Each residual's variance in units of S₀²; zero where nothing checks the game."""
         redundancy, precision = self.redundancy, self.league.precision
-        if self.covariance is None or not self.decays:
+        if self.covariance is None or not self.league.decays:
             return redundancy / precision
         cofactors = (2 * redundancy - 1) / precision + self.covariance.of_fitted(self.design)
         return np.where(redundancy > 0, np.maximum(cofactors, redundancy**2 / precision), 0.0)

@@ -36,7 +36,7 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     games = logistic_terms(edge, likelihood.won, likelihood.lost)
     normal = likelihood.normal_with_prior(games.curvature)
     cofactors = covariance = Covariance(System(league.network, normal))
-    if league.decay.min() < 1:
+    if league.decays:
         meat = likelihood.normal_with_prior(games.curvature, league.decay)
         covariance = Covariance(cofactors.system, meat)
     return LikelihoodEstimate(

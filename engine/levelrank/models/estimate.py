@@ -96,4 +96,4 @@ class Estimate(ABC):
     def release(self) -> None:
         """Free the factors. They are made again if needed."""
         if self.covariance:
-            self.covariance.system.release()
+            self.covariance.release()

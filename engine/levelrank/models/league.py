@@ -42,6 +42,7 @@ class League:
         self.order = _canonical_order(rows, self.size, home, away, decay)
         self.home, self.away = home[self.order], away[self.order]
         self.decay: Floats = decay[self.order]
+        self.decays = bool(decay.min() < 1)
         self.precision = self.column("weight")
         self.weight: Floats = self.precision * self.decay
         self.result = self.column("result")
@@ -116,9 +117,7 @@ class League:
 
     def team_sums(self, for_home: Floats, for_away: Floats | None = None) -> Floats:
         """Add up a value by game over each team's games."""
-        for_away = for_home if for_away is None else for_away
-        size = self.size
-        return np.bincount(self.home, for_home, size) + np.bincount(self.away, for_away, size)
+        return self._plain.node_sums(for_home, for_away)
 
     def on_datum(self, parameters: Floats) -> Floats:
         """Shift each group so that its ranked teams average zero, or its anchor has its value."""
@@ -141,7 +140,7 @@ class League:
             ranked = (played >= ENOUGH_GAMES) | (played >= usual[self.group] / 2)
         if not ranked.all():
             few = self.teams.filter(~ranked)
-            recent = " recent" if self.decay.min() < 1 else ""
+            recent = " recent" if self.decays else ""
             self.notes.append(
                 f"Rated but not ranked, for too few{recent} games: {counted(len(few), 'team')} "
                 f"({examples(few.head(6))})."

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from levelrank.arrays import Floats
+from levelrank.arrays import Floats, ratio
 from levelrank.errors import InputError, examples
 from levelrank.linalg.design import Design
 from levelrank.models.adjustment import Adjustment
@@ -79,12 +79,6 @@ class MarginEstimate(Estimate):
         one_sided = special.stdtrit(self.dof, level) * spread
         reach = np.where(np.abs(real - capped) > reach, one_sided, reach)
         return np.minimum(real - reach, capped), np.maximum(real + reach, capped)
-
-
-def ratio(value: Floats, spread: Floats) -> Floats:
-    """value / spread, where a perfect fit makes any difference certain and none a toss-up."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where((spread < 1e-10) & (np.abs(value) < 1e-9), 0.0, value / spread)
 
 
 def fit(league: League, options: Options) -> MarginEstimate:

@@ -62,8 +62,11 @@ class LikelihoodEstimate(Estimate):
 
     def redundancy(self) -> Floats:
         """1 − leverage: the share of what is known of a game's edge that comes from the others."""
-        redundancy = 1 - self.information * self.cofactors.of_fitted(self.design)
-        return np.where(redundancy < 1e-8, 0.0, redundancy)
+        return self.cofactors.redundancy(self.design, self.information)
+
+    def release(self) -> None:
+        super().release()
+        self.cofactors.release()
 
 
 class Likelihood:

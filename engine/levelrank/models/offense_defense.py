@@ -57,7 +57,8 @@ class ScoreEstimate(MarginEstimate):
 
     def release(self) -> None:
         super().release()
-        self.totals.system.release()
+        if self.totals.covariance:
+            self.totals.covariance.release()
 
 
 def fit(league: League, options: Options) -> ScoreEstimate:

@@ -11,10 +11,10 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from levelrank.api.export import WRITERS
 from levelrank.errors import InputError, suggestion
 from levelrank.options import MODELS, Options, OptionSet, choice, period, table_source
 
-FORMATS = ("csv", "parquet", "json", "xlsx", "md")
 RESERVED_NAMES = r"manifest\.json|(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 LONGEST_NAME = 200  # bytes
 
@@ -126,7 +126,7 @@ def _destination(section: "_Section", top: "_Section") -> dict[str, Any]:
     folder = folder.strip(" .-")
     if not 0 < len(folder.encode()) <= LONGEST_NAME or re.fullmatch(RESERVED_NAMES, folder, re.I):
         raise section.error("name", f'"{name}" cannot name a folder. Choose another name.')
-    formats = _list_of(choice(*FORMATS))
+    formats = _list_of(choice(*WRITERS))
     chosen = section.get("formats", formats, top.get("formats", formats, ["csv"]))
     return {"name": name, "folder": folder, "formats": chosen}
 

@@ -55,7 +55,7 @@ def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:
             "compared_with": _named(snapshots, since, folder),
         }
 
-    notes = plan.notes + _said_once(views)
+    notes = plan.notes + options.idle_notes(entry.models) + _said_once(views)
     contents[folder / REPORT] = ratings_page(
         entry.name, views, notes, [*plan.inputs], options.confidence
     )

@@ -9,7 +9,6 @@ import click
 import levelrank
 from levelrank.options import Options
 from levelrank_jobs.cli.declare import games_argument, options_of, output_option
-from levelrank_jobs.cli.ratings import FILE_OPTIONS
 
 READING = ("aliases", "column", "pool_outside", "skip_bad_rows")
 CHOOSING = ("season", "season_starts", "all_together", "since", "until", "half_life")
@@ -23,7 +22,7 @@ UNUSED = {field.name for field in fields(Options)} - {*READING, *CHOOSING, *FITT
 @options_of(Options, without=UNUSED)
 def check(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
     """Report what was read, skipped or suspicious."""
-    from levelrank_jobs.cli.output import check_outputs, emit
+    from levelrank_jobs.cli.output import emit, prepare_outputs
 
-    check_outputs(output, None, [games, *map(given.get, FILE_OPTIONS)])
+    prepare_outputs(output, None, games, given)
     emit(levelrank.check(games, **given), output)

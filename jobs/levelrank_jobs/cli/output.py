@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,28 +20,37 @@ from levelrank_jobs.report.columns import decimals, telling_columns
 if TYPE_CHECKING:
     from levelrank import Fit
 
+FILE_OPTIONS = (
+    *("aliases", "team_info", "pool_outside", "fixtures", "candidates"),
+    *("bracket", "results", "pick_shares"),
+)
 PAGE_ENDINGS = (".html", ".htm")
 FOR_PAGE = "levelrank.page"  # a command's notes and inputs, in its context
 
 
-def check_outputs(output: Path | None, summary: Path | None, inputs: Iterable[Any]) -> None:
-    """Refuse, before any work is done, a file that cannot be written or that is an input.
-
-    A page shows the command's notes, so for one they are kept from here on.
-    """
+def prepare_outputs(
+    output: Path | None, second: Path | None, games: Any, given: Mapping[str, Any]
+) -> None:
+    """Call before any work, with the command's outputs, its games and its options."""
     from levelrank.games.read import source_paths
 
-    sources = [path for source in inputs if source for path in source_paths(source)]
-    if output and _is_page(output):
+    inputs = filter(None, [games, *map(given.get, FILE_OPTIONS)])
+    sources = [path for source in inputs for path in source_paths(source)]
+    _check_outputs(output, second, sources)
+    if output and _is_page(output):  # which shows the command's notes
         command = click.get_current_context()
         command.meta[FOR_PAGE] = command.with_resource(collected_notes()), [*map(str, sources)]
-    elif output:
+
+
+def _check_outputs(output: Path | None, second: Path | None, sources: list[Path]) -> None:
+    """Refuse a file that cannot be written, or that is an input."""
+    if output and not _is_page(output):
         try:
             writer_for(output)
         except InputError as error:
             raise InputError(f"{error} For a page, use .html.") from None
     taken = {path.resolve() for path in sources}
-    for path in filter(None, [output, summary]):
+    for path in filter(None, [output, second]):
         if path.resolve() in taken:
             raise InputError(
                 f"{path} is in use by this command, and would be lost. Choose another."

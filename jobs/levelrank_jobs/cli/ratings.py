@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import levelrank
-from levelrank.options import Options
+from levelrank.options import NOT_FOR_PLANS, TABLE_OPTIONS, Options
 from levelrank_jobs.cli.declare import games_argument, options_of, output_option, summary_option
 
 if TYPE_CHECKING:
     import polars as pl
 
     from levelrank import Fit
-
-TABLE_OPTIONS = ("rank_range", "team_info", "rank_within")
-FILE_OPTIONS = ("aliases", "team_info", "pool_outside", "fixtures", "candidates")
 
 
 @click.command()
@@ -95,9 +92,9 @@ def explain(team: str, **given: Any) -> None:
 @options_of(Options)
 def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
     """Follow ratings and their precision through the season."""
-    from levelrank_jobs.cli.output import check_outputs, emit
+    from levelrank_jobs.cli.output import emit, prepare_outputs
 
-    check_outputs(output, None, [games, *map(given.get, FILE_OPTIONS)])
+    prepare_outputs(output, None, games, given)
     emit(levelrank.history(games, **given), output)
 
 
@@ -106,19 +103,12 @@ def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
 @click.option("--add", default="0", metavar="N", help="Choose this many further games.")
 @click.option("--candidates", metavar="FILE", help="Table of the games that could be added.")
 @output_option
-@options_of(
-    Options,
-    without=(
-        *TABLE_OPTIONS,
-        *("model", "no_home", "anchor", "cap", "prior_ties", "big_win"),
-        *("confidence", "min_games", "no_se", "paper", "half_life"),
-    ),
-)
+@options_of(Options, without=NOT_FOR_PLANS)
 def plan(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
     """Give a schedule's precision, or the games that would help it most."""
-    from levelrank_jobs.cli.output import check_outputs, emit
+    from levelrank_jobs.cli.output import emit, prepare_outputs
 
-    check_outputs(output, None, [games, *map(given.get, FILE_OPTIONS)])
+    prepare_outputs(output, None, games, given)
     emit(levelrank.plan(games, **given), output)
 
 
@@ -132,9 +122,9 @@ def plan(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
 @output_option
 def simulate(output: Path | None, **given: Any) -> None:
     """Make a synthetic league."""
-    from levelrank_jobs.cli.output import check_outputs, emit
+    from levelrank_jobs.cli.output import emit, prepare_outputs
 
-    check_outputs(output, given["truth"], [])
+    prepare_outputs(output, given["truth"], None, given)
     emit(levelrank.simulate(**given), output)
 
 
@@ -143,11 +133,11 @@ COMMANDS = [rate, compare, residuals, predict, explain, history, plan, simulate]
 
 def _fit(given: dict[str, Any], latest: bool = False) -> "Fit":
     from levelrank.api.ratings import fit_games
-    from levelrank_jobs.cli.output import check_outputs
+    from levelrank_jobs.cli.output import prepare_outputs
 
     own = ("games", "output", "summary", "fixtures")
     options = Options.parse({name: value for name, value in given.items() if name not in own})
-    check_outputs(given["output"], given["summary"], map(given.get, ("games", *FILE_OPTIONS)))
+    prepare_outputs(given["output"], given["summary"], given["games"], given)
     return fit_games(given["games"], options, latest)
 
 

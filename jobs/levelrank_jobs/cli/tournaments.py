@@ -27,7 +27,6 @@ NOT_FOR_CHANCES = (
     *("model", "season", "anchor", "confidence", "min_games"),
     *("no_se", "rank_range", "team_info", "rank_within"),
 )
-FILE_OPTIONS = ("bracket", "results", "pick_shares", "aliases", "pool_outside")
 
 
 def _parameters(declared: type[ForecastOptions]) -> Callable[[Command], Command]:
@@ -89,13 +88,13 @@ COMMANDS = [odds, bracket, pool, backtest]
 def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> None:
     from levelrank.api.forecasting import data_files, is_folder
     from levelrank_jobs.cli.bracket_drawing import drawn
-    from levelrank_jobs.cli.output import check_outputs, emit, write_summary
+    from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
 
     data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
     if isinstance(data, tuple) and len(data) == 1:
         data = data[0]
-    sources = data_files(data, given) if is_folder(data) else [data]
-    check_outputs(output, summary, [*sources, *map(given.get, FILE_OPTIONS)])
+    sources = data_files(data, given) if is_folder(data) else data
+    prepare_outputs(output, summary, sources, given)
     table = function(data, **given)
     write_summary(table.summary, summary)
     closing = _closing(table.summary)

@@ -54,6 +54,14 @@ def test_the_manifest_accounts_for_the_run(site):
     assert str(site.folder) not in str(stored)
 
 
+def test_an_option_that_no_model_of_a_league_heeds_is_noted(site):
+    add(site, "cap = 20\nbig_win = 9")
+    site.run()
+    assert [note for note in site.manifest["leagues"]["north"]["notes"] if "no effect" in note] == [
+        "--big-win has no effect on least-squares or bradley-terry."
+    ]
+
+
 def test_a_rerun_touches_nothing_and_loads_no_solver(site):
     site.run()
     site.correct("north")

@@ -1,7 +1,5 @@
-"""Fixtures and team information, matched to the teams of the games."""
+"""Users' own facts about teams, matched to the teams of the games."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,72 +7,12 @@ import polars as pl
 
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cells import numbers
-from levelrank.games.containers import open_sheet
-from levelrank.games.implied import with_implied_columns
-from levelrank.games.listing import list_games
 from levelrank.games.names import UNKNOWN, match_teams, no_such_team
-from levelrank.games.omissions import Omissions
-from levelrank.games.roles import chosen_columns, find_columns, known_headings
-from levelrank.games.sheet import key
 from levelrank.games.table import Games
 from levelrank.games.tables import TEAM_HEADINGS, Table, read_table
 from levelrank.games.team_lists import OUTSIDERS
 from levelrank.games.timing import season_names
 from levelrank.options import Options
-
-__all__ = ["TEAM_HEADINGS", "Table", "read_fixtures", "read_table", "read_team_info"]
-
-
-def read_fixtures(source: Any, games: Games, options: Options) -> pl.DataFrame:
-    """Games to come, in any layout of games or as (home, away) pairs. Scores are ignored.
-
-    The columns are home and away (positions in `games.teams`), at_home, date and line.
-    """
-    if isinstance(source, str | os.PathLike):
-        source = Path(source)
-    elif isinstance(source, list | tuple) and not (source and isinstance(source[0], dict)):
-        source = _frame_of_pairs(source)
-    chosen = chosen_columns(options.column)
-    sheet = open_sheet(source, known_headings(chosen), "the fixtures")
-    # --column speaks of the games, and holds here only if the fixtures have that column too.
-    headings = set(map(key, sheet.header))
-    shared = {role: name for role, name in chosen.items() if name and key(name) in headings}
-    columns = with_implied_columns(find_columns(sheet, shared, need_results=False), shared)
-    of_results = ("score", "result", "status", "notes", "played", "forfeit", "weight", "season")
-    omissions = Omissions()
-    listing = list_games(
-        columns.without(*columns.score_roles, *of_results), omissions, schedule=True
-    )
-    omissions.refuse_bad_rows(can_skip=False)
-    rows = listing.rows
-    if rows.is_empty():
-        raise InputError(f"{sheet.name}: there are no fixtures. Add a row for each game.")
-
-    names = listing.spellings["name"]
-    positions = match_teams(games, names)
-    if "id" in listing.spellings.columns:
-        by_id = match_teams(games, listing.spellings["id"])
-        positions = np.where(by_id == UNKNOWN, positions, by_id)
-    spelled = rows.select("home", "away").to_numpy()
-    teams = positions[spelled].astype(np.int32)
-    for row, side in np.argwhere(teams == UNKNOWN)[:1].tolist():
-        problem = no_such_team(games, names[int(spelled[row, side])])
-        raise InputError(f"{sheet.name}, line {rows['line'][row]}: {problem}")
-    for row in np.flatnonzero(teams[:, 0] == teams[:, 1])[:1].tolist():
-        raise InputError(
-            f'{sheet.name}, line {rows["line"][row]}: "{games.teams[int(teams[row, 0])]}" '
-            "plays itself. Correct one of the two names."
-        )
-    dates = pl.lit(None, pl.Date) if listing.date_doubt else pl.col("date")
-    home, away = pl.Series("home", teams[:, 0]), pl.Series("away", teams[:, 1])
-    return rows.select(home, away, "at_home", dates.alias("date"), "line")
-
-
-def _frame_of_pairs(pairs: list[Any] | tuple[Any, ...]) -> pl.DataFrame:
-    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
-        raise InputError('A list of fixtures holds (home, away) pairs, such as [("A", "B")].')
-    schema = {"home": pl.String, "away": pl.String}
-    return pl.DataFrame([(str(home), str(away)) for home, away in pairs], schema, orient="row")
 
 
 def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.DataFrame, list[str]]:
