@@ -23,6 +23,12 @@ def inputs(tmp_path_factory, request):
     return Inputs(tmp_path_factory.mktemp("inputs"), request.config.getoption("games"))
 
 
+def _seconds_of_run(worker):
+    started = time.perf_counter()
+    worker.ask("run")
+    return time.perf_counter() - started
+
+
 @pytest.fixture
 def race(benchmark, request, tmp_path):
     """Time a contender in its own process, and give its answer, or None if a peer failed.
@@ -38,9 +44,10 @@ def race(benchmark, request, tmp_path):
         worker = Worker(PEER_PYTHON if is_peer else sys.executable, contender, arguments, timeout)
         try:
             worker.ask("ready")
-            started = time.perf_counter()
-            worker.ask("run")  # untimed, so that imports and compilation are done
-            rounds = int(np.clip(SECONDS_EACH / (time.perf_counter() - started), 1, 60))
+            seconds = _seconds_of_run(worker)  # not counted: it imports and compiles
+            if seconds < SECONDS_EACH:
+                seconds = _seconds_of_run(worker)
+            rounds = int(np.clip(SECONDS_EACH / seconds, 1, 500))
             benchmark.pedantic(worker.ask, ["run"], rounds=rounds)
             benchmark.extra_info["memory"] = worker.ask(f"save {tmp_path / 'answer.npz'}")
         except ContenderError as error:

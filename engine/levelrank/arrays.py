@@ -1,4 +1,4 @@
-"""Names for the array types in use, and a division that every layer needs."""
+"""What every layer needs of NumPy."""
 
 from typing import Any
 
@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+# glibc returns freed memory to the system until it has seen one large block freed (mallopt(3)).
+# Fetching those pages again would take a sixth of each mid-sized fit.
+np.empty(30_000_000, dtype=np.uint8)
 
 
 def ratio(value: Floats, spread: Floats) -> Floats:

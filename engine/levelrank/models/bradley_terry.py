@@ -29,7 +29,7 @@ def fit(league: League, options: Options) -> LikelihoodEstimate:
     likelihood = Likelihood(league, options, logistic_terms, with_home)
     likelihood.require_finite_maximum()
     design = likelihood.design
-    start = np.append(special.logit(likelihood.win_shares()), np.zeros(design.extra.shape[1]))
+    start = special.logit(np.append(likelihood.win_shares(), likelihood.home_win_share()))
     optimum = Climber(league, design).climb(likelihood, start)
 
     edge = design @ optimum.parameters

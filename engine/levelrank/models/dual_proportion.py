@@ -97,11 +97,14 @@ class DualProportion(Likelihood):
         return plain._replace(value=plain.value + scaled.value)
 
     def start(self, paper: bool) -> Floats:
-        """Eqn 11: the strength whose chance against an average team is the team's win share."""
-        share = self.win_shares().clip(1e-9, 1 - 1e-9)
-        ratings = np.sign(0.5 - share) * np.log(2 * np.minimum(share, 1 - share))
-        beta = [1.0 if paper else 2.5][: len(self.big)]
-        return np.concatenate([ratings, np.zeros(self.design.extra.shape[1]), beta])
+        """Eqn 11: the strength whose chance against an average team is the team's win share.
+
+        Home advantage starts likewise from the hosts' share, where the paper's starts at zero.
+        """
+        hosts = np.full(self.design.extra.shape[1], 0.5) if paper else self.home_win_share()
+        share = np.append(self.win_shares(), hosts).clip(1e-9, 1 - 1e-9)
+        edges = np.sign(0.5 - share) * np.log(2 * np.minimum(share, 1 - share))
+        return np.append(edges, [1.0 if paper else 2.5][: len(self.big)])
 
 
 def fit(league: League, options: Options) -> LikelihoodEstimate:

@@ -112,6 +112,11 @@ class Likelihood:
         won, lost = self._outcomes
         return self.league.team_sums(won, lost) / self.league.team_sums(won + lost)
 
+    def home_win_share(self) -> Floats:
+        """The hosts' share, drawn a little towards a half; empty if there is no home advantage."""
+        at_home = self.design.extra
+        return np.asarray((self.won @ at_home + 0.5) / (self.league.weight @ at_home + 1))
+
     def normal_with_prior(self, information: Floats, decay: Floats | float = 1.0) -> Bordered:
         """The games' information, faded once more for a sandwich, and the prior's beside it."""
         return self.design.normal(information * (decay + 2 * self.half_tie / self.league.weight))
