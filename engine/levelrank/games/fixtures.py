@@ -42,10 +42,7 @@ def read_fixtures(
     if options.pool_outside is not None:
         home, away = (games.teams.gather(rows[side]) == OUTSIDERS for side in ("home", "away"))
         rows = omissions.drop(rows, home & away, "outside", "both teams are pooled")
-    alone = rows["home"] == rows["away"]
-    team = pl.lit(games.teams).gather(pl.col("home"))
-    reason = pl.format('"{}" plays itself. Correct one of the two names.', team)
-    rows = omissions.drop(rows, alone, "bad", reason)
+    rows = omissions.drop_self_play(rows, games.teams)
     if each_once:
         rows = count_once(rows, omissions, notes, listing.date_doubt)
     omissions.refuse_bad_rows(can_skip=False)

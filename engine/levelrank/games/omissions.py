@@ -50,6 +50,15 @@ class Omissions:
         self.add(rows.filter(which), kind, reason)
         return rows.filter(~which)
 
+    def drop_self_play(self, rows: pl.DataFrame, teams: pl.Series) -> pl.DataFrame:
+        """Record as bad the rows in which one of `teams` plays itself, and give the others."""
+        alone = rows["home"].to_numpy() == rows["away"].to_numpy()
+        if not alone.any():
+            return rows
+        team = pl.lit(teams).gather(pl.col("home"))
+        reason = pl.format('"{}" plays itself. Correct one of the two names, or the aliases.', team)
+        return self.drop(rows, pl.Series(alone), "bad", reason)
+
     def place(self, file: str, line: str) -> pl.Expr:
         """Say where a row is, from the columns with these names."""
         if len(self.files) == 1:

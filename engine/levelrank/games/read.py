@@ -185,12 +185,7 @@ def _with_teams(
     roster = identify(spellings if used.all() else spellings.filter(used), aliases)
     numbers = np.zeros(len(used), dtype=np.int32)
     numbers[used] = roster.numbers
-    home, away = numbers[home], numbers[away]
-    rows = _renumbered(rows, home, away)
-    if (alone := home == away).any():
-        team = pl.lit(roster.teams).gather(pl.col("home"))
-        reason = pl.format('"{}" plays itself. Correct one of the two names, or the aliases.', team)
-        rows = omissions.drop(rows, pl.Series(alone), "bad", reason)
+    rows = omissions.drop_self_play(_renumbered(rows, numbers[home], numbers[away]), roster.teams)
     return Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
 
 

@@ -67,8 +67,8 @@ def _snoop(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Boo
 
 def _without(adjustment: Adjustment, residuals: Floats, flagged: Bools) -> Floats:
     """The residuals once the flagged games are moved to where the others put them."""
-    design, weight = adjustment.design, adjustment.league.weight
+    weight = adjustment.league.weight
     shift = np.divide(residuals, adjustment.redundancy, out=np.zeros(len(weight)), where=flagged)
-    change = shift - design @ adjustment.system.solve(design.transposed_times(weight * shift))
+    change = shift - adjustment.design @ adjustment.solve(shift)
     # Games that check only each other would each take the whole error, so scale the move.
     return np.asarray(residuals - change * (weight @ (residuals * change)) / (weight @ change**2))

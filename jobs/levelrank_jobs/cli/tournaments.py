@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import levelrank
-from levelrank.options import Options
+from levelrank.options import TABLE_OPTIONS, Options
 from levelrank.tournament.options import (
     FOLDER_OPTIONS,
     BacktestOptions,
@@ -23,10 +23,7 @@ if TYPE_CHECKING:
     from levelrank import TournamentTable
 
 RATING_OPTIONS = {field.name for field in fields(Options)}
-NOT_FOR_CHANCES = (
-    *("model", "season", "anchor", "confidence", "min_games"),
-    *("no_se", "rank_range", "team_info", "rank_within"),
-)
+NOT_FOR_CHANCES = (*TABLE_OPTIONS, "model", "season", "anchor", "confidence", "min_games", "no_se")
 
 
 def _parameters(declared: type[ForecastOptions]) -> Callable[[Command], Command]:
