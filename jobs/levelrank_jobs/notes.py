@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from levelrank.api.feedback import logger
+from levelrank.runtime.feedback import logger
 
 
 @contextmanager

@@ -3,7 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 import levelrank
-from levelrank.games.misspellings import likely_misspellings
+from levelrank.games.cleaning.misspellings import likely_misspellings
 from levelrank.games.read import read_games
 from levelrank.options import Options
 from levelrank_jobs.cli.check import check

@@ -5,8 +5,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import levelrank
-from levelrank.api import parallel
-from levelrank.api.feedback import progress
+from levelrank.runtime import parallel
+from levelrank.runtime.feedback import progress
 
 
 @pytest.mark.parametrize("model", ["least-squares", "dual-proportion"])

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from levelrank.errors import InputError, TooLargeError
-from levelrank.games import sheet, sources
+from levelrank.games.formats import sheet, sources
 from levelrank.games.read import read_games
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed, skipped

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from levelrank.errors import InputError
-from levelrank.games.names import find_teams
+from levelrank.games.cleaning.names import find_teams
 from levelrank.games.read import read_games
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed, skipped

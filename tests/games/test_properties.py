@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from levelrank.errors import LevelrankError
-from levelrank.games.cells import distinct
-from levelrank.games.fixtures import read_fixtures
+from levelrank.games.formats.cells import distinct
 from levelrank.games.read import read_games
+from levelrank.games.side_tables.fixtures import read_fixtures
+from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.table import SCHEMA
-from levelrank.games.team_info import read_team_info
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed
 from tests.games.test_containers import FILES

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from levelrank.errors import InputError
-from levelrank.games.fixtures import read_fixtures
-from levelrank.games.tables import TEAM_HEADINGS, read_table
-from levelrank.games.team_info import read_team_info
+from levelrank.games.side_tables.fixtures import read_fixtures
+from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
+from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.options import Options
 from tests.games.samples import HEADER
 

@@ -1,7 +1,7 @@
 import pytest
 
 from levelrank.errors import suggestion
-from levelrank.games.roles import ROLES
+from levelrank.games.columns.roles import ROLES
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from itertools import count, product
 import numpy as np
 import polars as pl
 
-from levelrank.tournament.bracket import Bracket, Entrant, Slot
+from levelrank.tournament.bracket.tree import Bracket, Entrant, Slot
 
 
 def random_bracket(size, random):

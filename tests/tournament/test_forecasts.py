@@ -7,11 +7,11 @@ from polars.testing import assert_frame_equal
 from scipy import special
 
 import levelrank
-from levelrank.api import parallel
 from levelrank.games.read import read_games
 from levelrank.options import Options
-from levelrank.tournament.components import fit_components
-from levelrank.tournament.season import RegularSeason
+from levelrank.runtime import parallel
+from levelrank.tournament.forecasts.components import fit_components
+from levelrank.tournament.kaggle.season import RegularSeason
 from tests.tournament.fields import rewrite, write_folder
 
 TRAINED = ["default", "dual-proportion", "seeds", "bradley-terry", "west"]

@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 
 import levelrank
-from levelrank.tournament.odds import play_out, round_odds
+from levelrank.tournament.bracket.odds import play_out, round_odds
+from levelrank.tournament.bracket.picks import pick_values
 from levelrank.tournament.options import ScoringOptions
-from levelrank.tournament.picks import pick_values
-from levelrank.tournament.pool import Pool
-from levelrank.tournament.pool_search import Search
-from levelrank.tournament.rivals import by_shares
+from levelrank.tournament.pool.contest import Pool
+from levelrank.tournament.pool.rivals import by_shares
+from levelrank.tournament.pool.search import Search
 from tests.tournament.fields import every_outcome, points_table, random_bracket
 
 
@@ -34,7 +34,7 @@ def small_pool(seed, size, entries, **scoring):
 
 
 def test_share_is_the_mean_over_every_pool_of_the_drawn_rivals(monkeypatch):
-    monkeypatch.setattr("levelrank.tournament.pool.LEAST_RIVALS", 6)
+    monkeypatch.setattr("levelrank.tournament.pool.contest.LEAST_RIVALS", 6)
     pool, scores = small_pool(0, 3, entries=3)[0], [1, 2, 5, 5, 5, 9]
     won = [
         (max(scores[a], scores[b]) <= 5) / (1 + (scores[a] == 5) + (scores[b] == 5))

@@ -7,10 +7,10 @@ from levelrank.api.forecasting import open_folder
 from levelrank.options import Options
 from levelrank.tournament.forecasts.fold import Fold
 from levelrank.tournament.forecasts.gupta import training_rows
+from levelrank.tournament.forecasts.predictors import BUILT_IN, GUPTA_PREDICTORS
+from levelrank.tournament.forecasts.regression import regress
 from levelrank.tournament.forecasts.west import ordinal_logit
 from levelrank.tournament.options import ForecastOptions
-from levelrank.tournament.predictors import BUILT_IN, GUPTA_PREDICTORS
-from levelrank.tournament.regression import regress
 
 
 def log_likelihood(rows, coefficients):

@@ -6,16 +6,16 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.forecasting import coefficient_notes, fit_seasons, is_folder, open_folder, spans
-from levelrank.api.parallel import parallel_map
 from levelrank.api.tournaments import TournamentTable
 from levelrank.errors import FitError, InputError
-from levelrank.tournament.folder import Folder
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import parallel_map
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
+from levelrank.tournament.forecasts.scores import Score, Scores, measures, paired_differences, score
+from levelrank.tournament.kaggle.folder import Folder
+from levelrank.tournament.kaggle.season import MissingDataError
 from levelrank.tournament.options import BacktestOptions
-from levelrank.tournament.scores import Score, Scores, measures, paired_differences, score
-from levelrank.tournament.season import MissingDataError
 
 SECONDS_A_FOLD = 0.02  # a rough guess
 UNFINISHED = "The tournament is unfinished, so its points count only the games played."

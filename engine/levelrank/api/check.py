@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.parallel import one_thread
 from levelrank.errors import InputError, LevelrankError, counted, examples
-from levelrank.games.misspellings import likely_misspellings
+from levelrank.games.cleaning.misspellings import likely_misspellings
 from levelrank.games.read import read_any_games
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
@@ -17,6 +16,7 @@ from levelrank.inference.residuals import residual_table
 from levelrank.models import fit_model
 from levelrank.models.league import League
 from levelrank.options import Options
+from levelrank.runtime.parallel import one_thread
 
 FINDINGS = pl.Schema(
     {

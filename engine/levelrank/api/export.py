@@ -8,8 +8,8 @@ from typing import BinaryIO
 import polars as pl
 import polars.selectors as cs
 
-from levelrank.api.files import replacing
 from levelrank.errors import InputError, TooLargeError
+from levelrank.runtime.files import replacing
 
 EXCEL_ROWS = 1_048_575  # below the header
 FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"

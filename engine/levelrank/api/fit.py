@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.season import SeasonFit, with_season
 from levelrank.api.team_info import with_team_info
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
-from levelrank.games.fixtures import read_fixtures
-from levelrank.games.names import find_teams
+from levelrank.games.cleaning.names import find_teams
 from levelrank.games.seasons import Season
+from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.games.table import Games
 from levelrank.inference.comparisons import comparison, prediction
 from levelrank.inference.explanation import explanation
 from levelrank.inference.residuals import residual_table
 from levelrank.models.league import League
 from levelrank.options import Options
+from levelrank.runtime.feedback import tell
 
 
 class Fit:

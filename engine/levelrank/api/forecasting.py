@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.fit import playing
-from levelrank.api.parallel import one_thread, parallel_map
 from levelrank.api.ratings import fit_games
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import FitError, InputError, examples
@@ -20,16 +18,18 @@ from levelrank.games.read import NoGamesError, read_games, source_paths
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import win_chances
 from levelrank.options import Options, flag
-from levelrank.tournament.bracket import Bracket
-from levelrank.tournament.bracket_files import played_in, read_bracket_list
-from levelrank.tournament.folder import Folder
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import one_thread, parallel_map
+from levelrank.tournament.bracket.files import played_in, read_bracket_list
+from levelrank.tournament.bracket.odds import given, round_odds
+from levelrank.tournament.bracket.tree import Bracket
 from levelrank.tournament.forecasts import chosen_forecasters
 from levelrank.tournament.forecasts.fold import Fold, Forecaster
-from levelrank.tournament.kaggle import find_files
-from levelrank.tournament.odds import given, round_odds
+from levelrank.tournament.kaggle.files import find_files
+from levelrank.tournament.kaggle.folder import Folder
+from levelrank.tournament.kaggle.rating_tables import locate_table
+from levelrank.tournament.kaggle.season import COMPONENTS, MissingDataError, RegularSeason
 from levelrank.tournament.options import FOLDER_OPTIONS, FieldOptions, ForecastOptions
-from levelrank.tournament.rating_tables import locate_table
-from levelrank.tournament.season import COMPONENTS, MissingDataError, RegularSeason
 
 SECONDS_A_GAME = 4e-6  # a rough guess, for each kind of fit
 

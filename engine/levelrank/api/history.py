@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.fit import merged_notes
-from levelrank.api.parallel import parallel_map
 from levelrank.api.ratings import read_with_notes
 from levelrank.api.season import expected_seconds, fit_season
 from levelrank.api.team_info import with_team_info
@@ -17,6 +15,8 @@ from levelrank.errors import FitError, TooLargeError, counted, examples
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.options import Options, checked, period
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import parallel_map
 
 MOST_DATES = 5000
 

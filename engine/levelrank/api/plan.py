@@ -5,12 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.fit import SIDES, playing
 from levelrank.api.ratings import read_with_notes
 from levelrank.errors import InputError, TooLargeError, counted
-from levelrank.games.fixtures import read_fixtures
 from levelrank.games.seasons import split_seasons
+from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.inference.planning import (
     ALL_PAIRS_UP_TO,
     SHORTLIST,
@@ -21,6 +20,7 @@ from levelrank.inference.planning import (
 from levelrank.linalg.design import Design
 from levelrank.models.league import League
 from levelrank.options import NOT_FOR_PLANS, WHOLE, Options, checked, flag
+from levelrank.runtime.feedback import tell
 
 MOST_ADDED = 1000
 

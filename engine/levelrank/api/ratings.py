@@ -10,15 +10,15 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.fit import Fit
-from levelrank.api.parallel import parallel_map
 from levelrank.api.season import SeasonFit, expected_seconds, fit_season
 from levelrank.errors import InputError
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.options import Options
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import parallel_map
 
 
 def rate(games: Any, **options: Any) -> Fit:

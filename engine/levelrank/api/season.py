@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.parallel import one_thread
 from levelrank.errors import LevelrankError, counted
 from levelrank.games.seasons import Season
 from levelrank.games.table import Games
@@ -19,6 +18,7 @@ from levelrank.models import fit_model
 from levelrank.models.estimate import Estimate
 from levelrank.models.league import League
 from levelrank.options import Options
+from levelrank.runtime.parallel import one_thread
 
 THREADS_HELP_FROM = 100_000  # games
 

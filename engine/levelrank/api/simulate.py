@@ -5,9 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from levelrank.api.export import export
-from levelrank.api.feedback import tell
 from levelrank.games.simulate import simulate_league
 from levelrank.options import COUNT, WHOLE, checked, number
+from levelrank.runtime.feedback import tell
 
 TEAMS = number("a whole number, 2 or more", lambda value: value >= 2, whole=True)
 SHARE = number("from 0 to 1", lambda value: 0 <= value <= 1)

@@ -3,8 +3,8 @@
 import polars as pl
 
 from levelrank.errors import InputError, suggestion
+from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.table import Games
-from levelrank.games.team_info import read_team_info
 from levelrank.options import Options
 
 

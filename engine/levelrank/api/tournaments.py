@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.feedback import tell
 from levelrank.api.forecasting import Outlook, outlook
-from levelrank.api.parallel import one_thread
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, TooLargeError
-from levelrank.tournament import rivals
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import one_thread
+from levelrank.tournament.bracket.picks import allowed_picks, choose, pick_values
+from levelrank.tournament.forecasts.scores import standard_error
+from levelrank.tournament.kaggle.submission import pair_table, with_other_pairs
 from levelrank.tournament.options import BracketOptions, OddsOptions, PoolOptions
-from levelrank.tournament.picks import allowed_picks, choose, pick_values
-from levelrank.tournament.pool import Pool
-from levelrank.tournament.pool_search import Search
-from levelrank.tournament.scores import standard_error
-from levelrank.tournament.submission import pair_table, with_other_pairs
+from levelrank.tournament.pool import rivals
+from levelrank.tournament.pool.contest import Pool
+from levelrank.tournament.pool.search import Search
 
 MOST_POOL_WORK = 1e11  # rivals × simulations × rounds × teams
 MOST_POOL_CELLS = 1e8  # simulations, or rivals, × rounds × teams

@@ -12,20 +12,25 @@ import polars as pl
 
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, LevelrankError, counted, examples
-from levelrank.games import companions
-from levelrank.games.containers import open_sheet
-from levelrank.games.duplicates import count_once
-from levelrank.games.implied import with_implied_columns
-from levelrank.games.layouts import KNOWN_HEADINGS
-from levelrank.games.listing import Listing, describe, list_games
-from levelrank.games.names import identify, shared_id_notes
-from levelrank.games.nil_nil import without_false_draws
-from levelrank.games.omissions import Omissions
-from levelrank.games.roles import NoResultsError, chosen_columns, find_columns, known_headings
-from levelrank.games.sheet import Sheet, refuse_large
-from levelrank.games.sources import STDIN, expand, split_worksheet
+from levelrank.games.cleaning.duplicates import count_once
+from levelrank.games.cleaning.names import identify, shared_id_notes
+from levelrank.games.cleaning.nil_nil import without_false_draws
+from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.columns.implied import with_implied_columns
+from levelrank.games.columns.layouts import KNOWN_HEADINGS
+from levelrank.games.columns.listing import Listing, describe, list_games
+from levelrank.games.columns.roles import (
+    NoResultsError,
+    chosen_columns,
+    find_columns,
+    known_headings,
+)
+from levelrank.games.formats.containers import open_sheet
+from levelrank.games.formats.sheet import Sheet, refuse_large
+from levelrank.games.formats.sources import STDIN, expand, split_worksheet
+from levelrank.games.side_tables import companions
+from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
 from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
-from levelrank.games.team_lists import pool_outsiders, read_aliases
 from levelrank.options import Options
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted, examples
-from levelrank.games.names import find_teams
+from levelrank.games.cleaning.names import find_teams
 from levelrank.games.table import Games
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.linalg.system import Network

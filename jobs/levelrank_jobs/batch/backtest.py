@@ -4,7 +4,7 @@ import levelrank
 from levelrank_jobs.batch.folder import BACKTEST, REPORT, in_formats, write_together
 from levelrank_jobs.batch.plan import Plan, Record, Setting
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.report.page import table_page, without_folders
+from levelrank_jobs.site.page import table_page, without_folders
 
 
 def backtest(plan: Plan, setting: Setting) -> Record:

@@ -15,7 +15,7 @@ from levelrank.errors import InputError
 from levelrank.games.table import Games
 from levelrank_jobs.batch.cache import Cache, pack, unpack
 from levelrank_jobs.batch.plan import Unit
-from levelrank_jobs.report.evidence import plotted_games, precision_trend
+from levelrank_jobs.site.evidence import plotted_games, precision_trend
 
 MARK = "\0"  # readers strip this from names
 

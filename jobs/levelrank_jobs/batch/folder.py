@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from levelrank.api.files import PARTIAL_SUFFIX, replacing
 from levelrank.errors import InputError
+from levelrank.runtime.files import PARTIAL_SUFFIX, replacing
 from levelrank_jobs.batch.cache import Cache
 from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.manifest import file_hash

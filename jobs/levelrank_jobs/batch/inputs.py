@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from levelrank.errors import InputError
+from levelrank.games.formats.sources import STDIN, read_bytes
 from levelrank.games.read import source_paths
-from levelrank.games.sources import STDIN, read_bytes
 from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.manifest import file_hash
 

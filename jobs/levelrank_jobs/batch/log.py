@@ -1,7 +1,7 @@
 """The lines that a run writes: few enough to read in a mail from cron."""
 
-from levelrank.api.feedback import tell
 from levelrank.errors import counted, examples
+from levelrank.runtime.feedback import tell
 from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.plan import Record, Unit
 

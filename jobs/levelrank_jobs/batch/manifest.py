@@ -9,9 +9,9 @@ from typing import Any
 
 import levelrank
 import levelrank_jobs
-from levelrank.api.feedback import tell
-from levelrank.api.files import replacing
 from levelrank.errors import InputError
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.files import replacing
 from levelrank_jobs.batch.cache import key_of
 from levelrank_jobs.batch.plan import Record
 

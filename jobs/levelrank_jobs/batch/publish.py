@@ -14,7 +14,7 @@ from levelrank_jobs.batch.compute import with_lines
 from levelrank_jobs.batch.folder import REPORT, SNAPSHOTS, in_formats, write_together
 from levelrank_jobs.batch.plan import Failure, Plan, Record, Setting, Unit
 from levelrank_jobs.batch.snapshots import Snapshots, with_changes
-from levelrank_jobs.report.ratings import ModelView, ratings_page
+from levelrank_jobs.site.ratings import ModelView, ratings_page
 
 
 def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:

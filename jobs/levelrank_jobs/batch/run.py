@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pkgutil import resolve_name
 from typing import Any
 
-from levelrank.api.feedback import tell
-from levelrank.api.parallel import WorkerLostError, Workers
 from levelrank.errors import InputError, LevelrankError
+from levelrank.runtime.feedback import tell
+from levelrank.runtime.parallel import WorkerLostError, Workers
 from levelrank_jobs.batch import log, manifest
 from levelrank_jobs.batch.cache import key_of
 from levelrank_jobs.batch.folder import file_names, locked, sweep

@@ -8,14 +8,14 @@ import polars as pl
 
 from levelrank.api.season import expected_seconds
 from levelrank.arrays import Ints
-from levelrank.games.names import find_teams
+from levelrank.games.cleaning.names import find_teams
 from levelrank.games.read import read_games
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
 from levelrank.options import Options
 from levelrank_jobs.batch.cache import key_of, pack
 from levelrank_jobs.batch.plan import Plan, Setting, Unit
-from levelrank_jobs.report.evidence import has_trend
+from levelrank_jobs.site.evidence import has_trend
 
 # These choose the games or dress the table. A fit sees only their effect on its games.
 NOT_FOR_FITS = (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from levelrank.api.feedback import logger, progress
+from levelrank.runtime.feedback import logger, progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -11,11 +11,11 @@ import click
 import polars as pl
 
 from levelrank.api.export import export, write_csv, writer_for
-from levelrank.api.files import replacing
 from levelrank.errors import InputError
+from levelrank.runtime.files import replacing
 from levelrank_jobs.cli.feedback import CONTROL
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.report.columns import decimals, telling_columns
+from levelrank_jobs.site.columns import decimals, telling_columns
 
 if TYPE_CHECKING:
     from levelrank import Fit
@@ -98,9 +98,9 @@ def _is_page(path: Path) -> bool:
 def _page(
     table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, season: object
 ) -> bytes:
-    from levelrank_jobs.report.bracket import bracket_page
-    from levelrank_jobs.report.page import table_page, without_folders
-    from levelrank_jobs.report.ratings import fit_page
+    from levelrank_jobs.site.bracket import bracket_page
+    from levelrank_jobs.site.page import table_page, without_folders
+    from levelrank_jobs.site.ratings import fit_page
 
     command = click.get_current_context()
     notes, inputs = command.meta.get(FOR_PAGE, ([], []))

@@ -59,7 +59,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, 
     for worker in workers:
         worker.kill()
         worker.wait()
-    monkeypatch.setattr("levelrank.api.cluster.PATIENCE", 0.5)
+    monkeypatch.setattr("levelrank.runtime.cluster.PATIENCE", 0.5)
     site.correct("north")
     assert "has had no workers" in site.run("--scheduler", address, status=1).err
     assert site.published("*/*.csv") == local

@@ -3,17 +3,17 @@
 from typing import Any
 
 from levelrank.errors import InputError
-from levelrank.tournament.folder import Folder
 from levelrank.tournament.forecasts import gupta, kaplan_garstka, margins, west
 from levelrank.tournament.forecasts.fold import Forecaster
-from levelrank.tournament.options import ForecastOptions
-from levelrank.tournament.predictors import (
+from levelrank.tournament.forecasts.predictors import (
     BUILT_IN,
     GUPTA_PREDICTORS,
     find_predictor,
     table_predictor,
 )
-from levelrank.tournament.season import COMPONENTS
+from levelrank.tournament.kaggle.folder import Folder
+from levelrank.tournament.kaggle.season import COMPONENTS
+from levelrank.tournament.options import ForecastOptions
 
 FORECASTERS = {
     "default": Forecaster(margins.default, [COMPONENTS]),

@@ -10,9 +10,9 @@ import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import examples
-from levelrank.tournament.folder import Event, Folder
-from levelrank.tournament.predictors import Predictor
-from levelrank.tournament.season import MissingDataError
+from levelrank.tournament.forecasts.predictors import Predictor
+from levelrank.tournament.kaggle.folder import Event, Folder
+from levelrank.tournament.kaggle.season import MissingDataError
 
 Lesson = TypeVar("Lesson")
 

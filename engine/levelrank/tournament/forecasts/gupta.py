@@ -7,10 +7,10 @@ import numpy as np
 
 from levelrank.arrays import Floats
 from levelrank.models.dual_proportion import laplace
-from levelrank.tournament.folder import Event
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
-from levelrank.tournament.predictors import Predictor
-from levelrank.tournament.regression import regress
+from levelrank.tournament.forecasts.predictors import Predictor
+from levelrank.tournament.forecasts.regression import regress
+from levelrank.tournament.kaggle.folder import Event
 
 
 def regression_on(predictors: Sequence[Predictor]) -> Forecaster:

@@ -7,16 +7,16 @@ from scipy import special
 
 from levelrank.arrays import Floats
 from levelrank.errors import FitError, examples
-from levelrank.games.names import match_teams
-from levelrank.games.omissions import Omissions
-from levelrank.games.tables import Table, read_table
-from levelrank.games.team_lists import pool_outsiders
+from levelrank.games.cleaning.names import match_teams
+from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.side_tables.reader import Table, read_table
+from levelrank.games.side_tables.team_lists import pool_outsiders
 from levelrank.models import fit_model
 from levelrank.models.league import League
 from levelrank.options import Options
 from levelrank.tournament.forecasts.fold import Fold, Forecast, differences
-from levelrank.tournament.predictors import BUILT_IN
-from levelrank.tournament.season import MissingDataError
+from levelrank.tournament.forecasts.predictors import BUILT_IN
+from levelrank.tournament.kaggle.season import MissingDataError
 
 
 def sagarin(fold: Fold) -> Forecast:

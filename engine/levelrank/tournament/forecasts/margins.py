@@ -12,12 +12,12 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats
-from levelrank.tournament.blend import blend_weights
-from levelrank.tournament.folder import Event, Folder
+from levelrank.tournament.forecasts.blend import blend_weights
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
-from levelrank.tournament.predictors import BUILT_IN, Predictor, of_field
-from levelrank.tournament.regression import Regression
-from levelrank.tournament.season import COMPONENTS, MissingDataError
+from levelrank.tournament.forecasts.predictors import BUILT_IN, Predictor, of_field
+from levelrank.tournament.forecasts.regression import Regression
+from levelrank.tournament.kaggle.folder import Event, Folder
+from levelrank.tournament.kaggle.season import COMPONENTS, MissingDataError
 
 RATING_PRIOR_SD = 0.15  # of the rating's coefficient, about 1
 OTHER_PRIOR_SD = 0.1  # of any other, about 0, in standard deviations of one game

@@ -6,11 +6,16 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats, Ints
-from levelrank.tournament.folder import Event
 from levelrank.tournament.forecasts.fold import Fold, Forecast
-from levelrank.tournament.predictors import BUILT_IN
-from levelrank.tournament.regression import DensePoint, Regression, climb, require_independent
-from levelrank.tournament.season import MissingDataError
+from levelrank.tournament.forecasts.predictors import BUILT_IN
+from levelrank.tournament.forecasts.regression import (
+    DensePoint,
+    Regression,
+    climb,
+    require_independent,
+)
+from levelrank.tournament.kaggle.folder import Event
+from levelrank.tournament.kaggle.season import MissingDataError
 
 ORIGINAL = ("win-share", "point-differential", "schedule-strength", "top-30-wins")
 PASSING = ("assists", "assist-turnover-ratio")

@@ -1,0 +1,1 @@
+"""Who is who, what stands twice, and what was never a game."""

@@ -1,0 +1,182 @@
+"""Who is who: spellings, ids and aliases become one sorted list of teams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Ints
+from levelrank.errors import InputError, examples, suggestion
+from levelrank.games.formats.cells import as_text
+from levelrank.games.table import NO_SPELLINGS, Games
+
+UNTIDY = r"[^ -~]|^[ (#]| $|  "
+INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
+POLL_RANK = r"^(\(\d{1,3}\) ?|#\d{1,3} )(\S)"
+TYPOGRAPHY = dict(zip("‘’ʼ“”‐–—−", "'''\"\"----", strict=True))
+NO_ID = r"NA|NaN|nan|NULL|null|None|#?N/A|n/a|<NA>|\\N|[-–—?]+"  # NAN may be Nantes
+UNKNOWN = -1
+
+
+def tidy(names: pl.Series) -> pl.Series:
+    """Names as shown: composed Unicode, single spaces and no poll rank."""
+    if not names.str.contains(UNTIDY).any():
+        return names
+    name = pl.first().str.replace_all(INVISIBLE, "").str.normalize("NFC")
+    name = name.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(POLL_RANK, "${2}")
+    return names.to_frame().select(name).to_series()
+
+
+def tidy_ids(ids: pl.Series) -> pl.Series:
+    """A gap in a column of ids makes pandas write the others as 430.0, and R write NA."""
+    return ids.str.strip_chars().str.replace(rf"^(\d+)\.0+$|^(?:{NO_ID})$", "${1}")
+
+
+def name_keys(names: pl.Series) -> pl.Series:
+    """Equal for two spellings of one name."""
+    return _fold(tidy(names))
+
+
+def _fold(tidy_names: pl.Series) -> pl.Series:
+    if tidy_names.str.len_bytes().sum() != tidy_names.str.len_chars().sum():  # not all ASCII
+        tidy_names = tidy_names.str.normalize("NFKC").str.replace_many(TYPOGRAPHY)
+    return tidy_names.str.to_uppercase()
+
+
+@dataclass(frozen=True)
+class Roster:
+    teams: pl.Series
+    spellings: pl.DataFrame  # as Games has them
+    numbers: Ints  # the team of each spelling given
+
+
+def identify(spellings: pl.DataFrame, aliases: pl.DataFrame | None) -> Roster:
+    """`spellings` has a tidy name, an id ("" for none) and a count of uses."""
+    names = spellings["name"]
+    keys = _fold(names)
+    if aliases is None and "id" not in spellings.columns and keys.n_unique() == len(keys):
+        order = names.arg_sort().to_numpy()
+        numbers = np.empty(len(order), dtype=np.int32)
+        numbers[order] = np.arange(len(order))
+        return Roster(names.gather(order).rename("team"), NO_SPELLINGS, numbers)
+
+    if "id" not in spellings.columns:
+        spellings = spellings.with_columns(id=pl.lit(""))
+    named = _named(spellings.with_columns(pl.col("id").replace("", None), key=keys))
+    others = pl.concat(
+        [named.select(spelling=column, team="team").drop_nulls() for column in ("name", "id")]
+    )
+    if aliases is not None:
+        renamed, others = _apply_aliases(others, aliases)
+        named = named.with_columns(pl.col("team").replace(renamed))
+    teams = named["team"].unique().sort()
+    numbers = teams.search_sorted(named["team"]).to_numpy().astype(np.int32)
+    others = others.filter(pl.col("spelling") != pl.col("team")).unique().sort(pl.all())
+    return Roster(teams, others, numbers)
+
+
+def shared_id_notes(spellings: pl.DataFrame) -> list[str]:
+    """Files that each number their own teams would merge strangers."""
+    if "id" not in spellings.columns:
+        return []
+    named = spellings.filter(pl.col("id") != "", pl.col("name") != pl.col("id"))
+    named = named.with_columns(key=_fold(named["name"])).sort("name")
+    names = named.unique(["id", "key"], keep="first", maintain_order=True).group_by("id").all()
+    shared = names.filter(pl.col("name").list.len() > 1).sort("id")["name"].list.join(" = ")
+    if shared.is_empty():
+        return []
+    return [
+        f"Took names with one id for one team ({examples(shared.head(6))}). If each file numbers "
+        "its own teams, ignore their ids, as in --column home_id= --column away_id=."
+    ]
+
+
+def _named(spellings: pl.DataFrame) -> pl.DataFrame:
+    """Add `team`: the commonest spelling under each id, or under each key where there is no id."""
+    ids = pl.col("id").drop_nulls()
+    only_id = pl.when(ids.n_unique() == 1).then(ids.first()).over("key")
+    spellings = spellings.with_columns(pl.col("id").fill_null(only_id)).with_columns(
+        identity=pl.coalesce("id:" + pl.col("id"), "name:" + pl.col("key"))
+    )
+    stands_in = (pl.col("name") == pl.col("id")).fill_null(False)
+    # Between equally common spellings, "Duke" is better than "DUKE" or "duke".
+    one_case = (pl.col("name") == pl.col("name").str.to_uppercase()) | (
+        pl.col("name") == pl.col("name").str.to_lowercase()
+    )
+    commonest = (
+        spellings.group_by("identity", "name")
+        .agg(pl.col("count").sum(), pl.col("id", "key").first())
+        .sort(stands_in, -pl.col("count"), one_case, "name")
+        .unique("identity", keep="first")
+    )
+    namesakes = pl.col("key").is_duplicated() & pl.col("id").is_not_null()
+    team = pl.when(namesakes).then(pl.format("{} ({})", "name", "id")).otherwise("name")
+    return spellings.join(
+        commonest.select("identity", team=team), "identity", maintain_order="left"
+    )
+
+
+def _apply_aliases(
+    spellings: pl.DataFrame, aliases: pl.DataFrame
+) -> tuple[dict[str, str], pl.DataFrame]:
+    """Give the new names of teams, and the spellings with the aliases added."""
+    own_names = spellings.select(spelling="team", team="team")
+    spellings = pl.concat([spellings, own_names]).unique()
+    targets = aliases.with_columns(found=_look_up(aliases["team"], spellings))
+    sources = _look_up(aliases["alias"], spellings)
+    renamed: dict[str, str] = {}
+    for source, (_, target, found) in zip(sources, targets.iter_rows(), strict=True):
+        if source is not None:
+            # A team that is aliased to itself takes the spelling asked for.
+            renamed[source] = target if found in (None, source) else found
+    renamed = {old: renamed.get(new, new) for old, new in renamed.items()}
+    added = targets.select(spelling="alias", team=pl.coalesce("found", "team"))
+    return renamed, pl.concat([spellings, added]).with_columns(pl.col("team").replace(renamed))
+
+
+def _look_up(names: pl.Series, spellings: pl.DataFrame) -> pl.Series:
+    """The team that each name means, or null if none does or several do."""
+    keyed = pl.DataFrame({"key": _fold(spellings["spelling"]), "team": spellings["team"]}).unique()
+    sure = keyed.filter(pl.col("key").is_unique())
+    wanted = name_keys(names).to_frame("key")
+    return wanted.join(sure, "key", "left", maintain_order="left")["team"]
+
+
+def match_teams(games: Games, names: Sequence[str] | pl.Series) -> Ints:
+    """Positions in `games.teams`, with UNKNOWN for a name that matches none."""
+    wanted = as_text(names) if isinstance(names, pl.Series) else _as_series(names)
+    positions = _positions(games.teams, wanted)
+    if len(missed := np.flatnonzero(positions == UNKNOWN)):
+        # A team's own name comes before another's spelling or id.
+        for spellings in (
+            games.teams.to_frame("team").with_columns(spelling="team"),
+            games.spellings,
+        ):
+            found = _positions(games.teams, _look_up(wanted.gather(missed), spellings))
+            positions[missed] = found
+            missed = missed[found == UNKNOWN]
+    return positions
+
+
+def _as_series(names: Sequence[str]) -> pl.Series:
+    return pl.Series([str(name) for name in names], dtype=pl.String)
+
+
+def _positions(teams: pl.Series, names: pl.Series) -> Ints:
+    names = names.fill_null("")
+    nearest = np.minimum(teams.search_sorted(names).to_numpy().astype(np.int32), len(teams) - 1)
+    return np.where((teams.gather(nearest) == names).to_numpy(), nearest, UNKNOWN)
+
+
+def find_teams(games: Games, names: Sequence[str] | pl.Series) -> Ints:
+    """Positions in `games.teams` of teams named by any spelling, alias or id."""
+    positions = match_teams(games, names)
+    if len(unknown := np.flatnonzero(positions == UNKNOWN)):
+        raise InputError(f"{examples(games.files)}: {no_such_team(games, names[int(unknown[0])])}")
+    return positions
+
+
+def no_such_team(games: Games, name: object) -> str:
+    near = suggestion(str(name), games.teams.to_list())
+    return f'there is no team "{name}" in the games.{near or " Check the spelling."}'

@@ -1,0 +1,135 @@
+"""The record of every row that is left out, and the notes and errors made from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Bools
+from levelrank.errors import InputError, counted
+from levelrank.games.columns.roles import Columns
+from levelrank.games.formats.cells import as_text
+from levelrank.games.table import NONE_SKIPPED, places
+
+# What is counted, and the note.
+KINDS = {
+    "bad": ("row", "Skipped {} that could not be read"),
+    "heading": ("row", "Skipped {} of headings, totals or remarks"),
+    "unplayed": ("game", "Skipped {} not played or with no score yet"),
+    "cancelled": ("cancelled game", "Skipped {}"),
+    "nil-nil": ("game", "Skipped {} at 0-0 as not played, since the other scores rule that out"),
+    "forfeit": ("forfeit", "Skipped {}"),
+    "zero weight": ("game", "Skipped {} of weight 0"),
+    "other side": ("game", "Counted {} once though listed from each side"),
+    "disagrees": ("game", "Counted {} once though the two sides differ on score, site or date"),
+    "same id": ("row", "Skipped {} repeating an earlier game_id"),
+    "overlap": ("game", "Skipped {} also listed in another file"),
+    "outside": ("game", "Skipped {} between two teams outside --pool-outside"),
+}
+MOST_SHOWN = 5
+
+
+@dataclass
+class Omissions:
+    files: list[str] = field(default_factory=list)
+    parts: list[pl.DataFrame] = field(default_factory=list)
+
+    def add(self, rows: pl.DataFrame, kind: str, reason: str | pl.Expr) -> None:
+        """Record rows, which have a file and a line. A bad row's reason includes its remedy."""
+        if len(rows):
+            why = pl.lit(reason) if isinstance(reason, str) else reason
+            self.parts.append(rows.select("file", "line", kind=pl.lit(kind), reason=why))
+
+    def drop(
+        self, rows: pl.DataFrame, which: pl.Series, kind: str, reason: str | pl.Expr
+    ) -> pl.DataFrame:
+        """Record the rows that `which` marks, and give the others."""
+        if not which.any():
+            return rows
+        self.add(rows.filter(which), kind, reason)
+        return rows.filter(~which)
+
+    def drop_self_play(self, rows: pl.DataFrame, teams: pl.Series) -> pl.DataFrame:
+        """Record as bad the rows in which one of `teams` plays itself, and give the others."""
+        alone = rows["home"].to_numpy() == rows["away"].to_numpy()
+        if not alone.any():
+            return rows
+        team = pl.lit(teams).gather(pl.col("home"))
+        reason = pl.format('"{}" plays itself. Correct one of the two names, or the aliases.', team)
+        return self.drop(rows, pl.Series(alone), "bad", reason)
+
+    def place(self, file: str, line: str) -> pl.Expr:
+        """Say where a row is, from the columns with these names."""
+        if len(self.files) == 1:
+            return pl.format("line {}", line)
+        return pl.format("{} line {}", pl.lit(pl.Series(self.files)).gather(pl.col(file)), line)
+
+    def _all(self) -> pl.DataFrame:
+        return pl.concat(self.parts).sort("file", "line")
+
+    def refuse_bad_rows(self, can_skip: bool = True) -> None:
+        if not self.parts or (bad := self._all().filter(kind="bad")).is_empty():
+            return
+        shown = bad.head(MOST_SHOWN).select("file", "line", "reason").rows()
+        report = [f"{self.files[file]}, line {line}: {reason}" for file, line, reason in shown]
+        if len(more := bad.slice(MOST_SHOWN)):
+            report.append(f"And {counted(len(more), 'more row')} ({places(self.files, more)}).")
+        if can_skip:
+            report.append(
+                f"To go on without {'them' if len(bad) > 1 else 'it'}, use --skip-bad-rows."
+            )
+        raise InputError("\n".join(report))
+
+    def notes(self) -> list[str]:
+        if not self.parts:
+            return []
+        by_kind = self._all().partition_by("kind", as_dict=True)
+        return [
+            f"{note.format(counted(len(rows), noun))} ({places(self.files, rows)})."
+            for kind, (noun, note) in KINDS.items()
+            if (rows := by_kind.get((kind,))) is not None
+        ]
+
+    def record(self) -> pl.DataFrame:
+        """As Games.skipped has it."""
+        if not self.parts:
+            return NONE_SKIPPED
+        rows = self._all()
+        return rows.with_columns(file=pl.Series(self.files).gather(rows["file"]))
+
+
+class Sieve:
+    """The rows of one sheet that still stand. A row is left out for the first reason found."""
+
+    def __init__(self, columns: Columns, omissions: Omissions) -> None:
+        self.columns = columns
+        self.omissions = omissions
+        self.file = len(omissions.files)
+        self.kept = np.ones(len(columns.sheet.lines), dtype=bool)
+        omissions.files.append(columns.sheet.name)
+
+    def drop(self, which: Bools, kind: str, reason: str | Sequence[str]) -> None:
+        """Give one reason for all, or one for each row that `which` marks."""
+        if which.any() and len(rows := self._take(which)):
+            self._record(
+                rows, kind, reason if isinstance(reason, str) else pl.lit(pl.Series(reason))
+            )
+
+    def reject(self, which: Bools, role: str, complaint: str) -> None:
+        """Leave out bad rows, quoting the cell at fault."""
+        if which.any() and len(rows := self._take(which)):
+            cells = as_text(self.columns[role].gather(rows)).str.strip_chars().str.slice(0, 60)
+            quoted = ('"' + cells.replace("", None) + '"').fill_null("empty")
+            self._record(
+                rows, "bad", pl.lit(f"{self.columns.label(role)} is " + quoted + complaint)
+            )
+
+    def _take(self, which: Bools) -> np.ndarray:
+        rows = np.flatnonzero(which & self.kept)
+        self.kept[rows] = False
+        return rows
+
+    def _record(self, rows: np.ndarray, kind: str, reason: str | pl.Expr) -> None:
+        lines = pl.DataFrame({"line": self.columns.sheet.lines[rows]})
+        self.omissions.add(lines.with_columns(file=pl.lit(self.file, pl.Int32)), kind, reason)

@@ -1,0 +1,1 @@
+"""A sheet's columns get their roles, and its rows become games."""

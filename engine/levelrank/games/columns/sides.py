@@ -1,0 +1,100 @@
+"""The two teams of each row, and the rows that turn out to be no games."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Bools, Ints
+from levelrank.errors import InputError
+from levelrank.games.cleaning.names import tidy, tidy_ids
+from levelrank.games.cleaning.omissions import Sieve
+from levelrank.games.columns.roles import Columns
+from levelrank.games.formats.cells import as_text, distinct
+from levelrank.games.side_tables import companions
+
+TOTAL = r"^(grand )?(totals?|sum)\b"
+
+
+def read_sides(columns: Columns, sieve: Sieve, schedule: bool) -> tuple[pl.DataFrame, Ints, Ints]:
+    """The distinct spellings (a name, and perhaps an id), and each row's two positions in them."""
+    sides = columns.layout.sides
+    id_roles = [f"{side}_id" for side in sides]
+    if not any(side in columns for side in sides):
+        ids, codes = _both(columns, id_roles)
+        ids = tidy_ids(ids)
+        spellings = pl.DataFrame({"name": companions.names_of(ids, columns), "id": ids})
+        if columns.sheet.format_name:  # Massey numbers the teams anew in every file
+            spellings = spellings.drop("id")
+    elif any(role in columns for role in id_roles):
+        (names, name_codes), (ids, id_codes) = _both(columns, sides), _both(columns, id_roles)
+        texts, codes = distinct(pl.Series(name_codes.astype(np.int64) * len(ids) + id_codes))
+        pairs = texts.cast(pl.Int64)
+        names, ids = tidy(names).gather(pairs // len(ids)), tidy_ids(ids).gather(pairs % len(ids))
+        spellings = pl.DataFrame({"name": names.zip_with(names != "", ids), "id": ids})
+    else:
+        names, codes = _both(columns, sides)
+        spellings = tidy(names).to_frame("name")
+    first, second = codes.reshape(2, -1)
+    _drop_other_rows(columns, sieve, spellings["name"], first, second, schedule)
+    return spellings, first, second
+
+
+def _both(columns: Columns, roles: Sequence[str]) -> tuple[pl.Series, Ints]:
+    count = len(columns.sheet.lines)
+    first, second = (
+        columns[role] if role in columns else pl.repeat("", count, eager=True) for role in roles
+    )
+    if first.dtype != second.dtype or not first.dtype.is_integer():
+        first, second = as_text(first), as_text(second)
+    return distinct(first.clone().append(second))
+
+
+def _drop_other_rows(
+    columns: Columns, sieve: Sieve, names: pl.Series, first: Ints, second: Ints, schedule: bool
+) -> None:
+    """Leave out empty rows, headings, totals and rows that are short of a team."""
+    sheet = columns.sheet
+    for why in set(sheet.unreadable.values()):
+        lines = [line for line, reason in sheet.unreadable.items() if reason == why]
+        sieve.drop(np.isin(sheet.lines, lines), "bad", why)
+    label = columns.label(columns.team_roles[0])
+    odd = names.is_in(["", label, label.lower(), label.upper(), label.title()]).to_numpy()
+    if not odd.any():
+        return
+    rows = np.flatnonzero(odd[first] | odd[second])
+
+    def spread(marks: Bools) -> Bools:
+        everywhere = np.zeros(len(first), dtype=bool)
+        everywhere[rows] = marks
+        return everywhere
+
+    empty, repeats = sheet.filler(rows)
+    sieve.kept &= ~spread(empty)
+    text = sheet.text(rows)
+    reordered = np.ones(len(rows), dtype=bool)
+    for role, other in zip(columns.team_roles, columns.team_roles[::-1], strict=True):
+        reordered &= (text[columns.positions[role]] == columns.label(other).lower()).to_numpy()
+    if (reordered := reordered & ~_scored(columns, text)).any():
+        raise InputError(
+            f"{sheet.name}, line {sheet.lines[rows[reordered.argmax()]]}: a second header has the "
+            "teams in another order. Save the rows from there on as a file of their own."
+        )
+    sieve.drop(spread(repeats), "heading", "repeats the header")
+
+    nameless = (names == "").to_numpy()
+    no_first, no_second = nameless[first[rows]], nameless[second[rows]]
+    is_total = np.any([cells.str.contains(TOTAL) for cells in text], axis=0)
+    # Where games have scores, one name with none is a bye or a heading such as "Week 2".
+    may_be_remark = (no_first & no_second) | (columns.has_scores and not schedule)
+    remark = (no_first | no_second) & (is_total | (may_be_remark & ~_scored(columns, text)))
+    sieve.drop(spread(remark), "heading", "does not name two teams")
+    for role, missing in zip(columns.team_roles, (no_first, no_second), strict=True):
+        sieve.reject(spread(missing), role, ". Name both teams.")
+
+
+def _scored(columns: Columns, text: list[pl.Series]) -> Bools:
+    scored = np.zeros(len(text[0]), dtype=bool)
+    for role in columns.score_roles:
+        scored |= text[columns.positions[role]].str.contains(r"\d").to_numpy()
+    return scored

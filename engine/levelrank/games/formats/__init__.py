@@ -1,0 +1,1 @@
+"""Files and frames become sheets: a header and raw cells, whatever the format."""

@@ -1,0 +1,1 @@
+"""The small tables beside the games: aliases, fixtures, team lists and team info."""

@@ -1,0 +1,93 @@
+"""The tables that change who is who: aliases, and the teams that are not pooled."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from levelrank.errors import InputError, counted, examples
+from levelrank.games.cleaning.names import UNKNOWN, match_teams, name_keys, tidy
+from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
+from levelrank.games.table import Games
+
+OUTSIDERS = "Other"
+ALIAS_ROLES = {
+    "alias": ("aliases", "spelling", "team_name_spelling", "from", "old", "old_name", "former"),
+    "team": ("canonical", "canonical_name", "to", "new", "new_name", "current", *TEAM_HEADINGS),
+}
+
+
+def read_aliases(source: Any) -> pl.DataFrame:
+    """Each alias and the name that it ends at: a team may have been renamed twice."""
+    if isinstance(source, Mapping):
+        source = pl.DataFrame({"alias": map(str, source), "team": map(str, source.values())})
+    roles = tuple(ALIAS_ROLES)
+    table = read_table(source, ALIAS_ROLES, required=roles, name="the aliases", bare=roles)
+    aliases, teams = tidy(table.text("alias")), tidy(table.text("team"))
+    alias_keys, team_keys = name_keys(aliases).to_list(), name_keys(teams).to_list()
+    row_of: dict[str, int] = {}
+    for row, alias in enumerate(alias_keys):
+        if team_keys[earlier := row_of.setdefault(alias, row)] != team_keys[row]:
+            raise table.error(
+                row,
+                f'"{aliases[row]}" means "{teams[row]}" here, but "{teams[earlier]}" on line '
+                f"{table.lines[earlier]}. Keep one of the two.",
+            )
+    ends = []
+    for start in range(len(table)):
+        row, seen = start, {start}
+        while (onward := row_of.get(team_keys[row], row)) != row:
+            if onward in seen:
+                raise table.error(
+                    start, f'the aliases of "{aliases[start]}" go round in a circle. Remove one.'
+                )
+            seen.add(row := onward)
+        ends.append(row)
+    return pl.DataFrame({"alias": aliases, "team": teams.gather(pl.Series(ends, dtype=pl.UInt32))})
+
+
+def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
+    """Make one team of all those that `source` does not list."""
+    if isinstance(source, list | tuple | set | frozenset | pl.Series):
+        source = pl.DataFrame({"team": [str(name) for name in source]}, {"team": pl.String})
+    table = read_table(
+        source, {"team": TEAM_HEADINGS}, ("team",), "the --pool-outside list", ("team",)
+    )
+    names = table.text("team")
+    positions = match_teams(games, names)
+    inside = np.zeros(len(games.teams), dtype=bool)
+    inside[positions[positions != UNKNOWN]] = True
+    if not inside.any():
+        raise InputError(
+            f"{table.name}: none of its teams is in the games. List one team a line, "
+            f"named as in the games, such as {examples(games.teams, 2)}"
+        )
+    if OUTSIDERS in games.teams.filter(inside) and not inside.all():
+        raise InputError(
+            f'{table.name} lists a team called "{OUTSIDERS}", which is the name of the pooled '
+            "team. Rename it with --aliases."
+        )
+    notes = [
+        f'Pooled {counted(int((~inside).sum()), "team")} not in {table.name} as "{OUTSIDERS}".'
+    ]
+    if len(absent := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
+        notes.append(
+            f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
+        )
+
+    pooled = games.teams.clone().scatter(np.flatnonzero(~inside), OUTSIDERS)
+    teams = pooled.unique().sort()
+    numbers = teams.search_sorted(pooled).cast(pl.Int32)
+    rows = games.rows.with_columns(numbers.gather(games.rows[s]).alias(s) for s in ("home", "away"))
+    rows = omissions.drop(rows, rows["home"] == rows["away"], "outside", "both teams are pooled")
+    # An outsider's name now means the pooled team.
+    spellings = pl.concat(
+        [
+            games.spellings.with_columns(pl.col("team").replace(games.teams, pooled)),
+            pl.DataFrame({"spelling": games.teams, "team": pooled}).filter(~inside),
+        ]
+    )
+    return replace(games, rows=rows, teams=teams, spellings=spellings, notes=(*games.notes, *notes))

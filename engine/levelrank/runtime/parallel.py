@@ -1,0 +1,195 @@
+"""The one place where work is spread over cores, or over a cluster."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from levelrank.errors import LevelrankError
+from levelrank.runtime.feedback import advance
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+WORTH_WORKERS = 2.5  # seconds of work; starting workers takes most of one
+
+
+class WorkerLostError(LevelrankError):
+    """A task has no result, because the process that ran it is gone."""
+
+
+def parallel_map(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    seconds: Sequence[float],
+    jobs: int | None,
+    label: str,
+) -> list[Result]:
+    """`work` of each task, in order. `seconds` is a rough guess at each one's time."""
+    if len(tasks) == 1:
+        return [work(tasks[0])]
+    results: dict[int, Result] = {}
+    for index, result in Workers(jobs).stream(work, tasks.__getitem__, seconds, label):
+        if isinstance(result, WorkerLostError):
+            raise result
+        results[index] = result
+    return [results[index] for index in range(len(tasks))]
+
+
+class Workers:
+    """Up to `jobs` processes, started when the work repays it and then kept.
+
+    A task of `isolate_from` seconds or more gets a worker in any case, so that running out of
+    memory cannot end this process. With `jobs=1` there are no workers at all.
+    """
+
+    def __init__(self, jobs: int | None, isolate_from: float = math.inf) -> None:
+        self.jobs = jobs
+        self.isolate_from = isolate_from
+        self.started = 0
+
+    def stream(
+        self,
+        work: Callable[[Task], Result],
+        task_at: Callable[[int], Task],
+        seconds: Sequence[float],
+        label: str,
+        scheduler: str | None = None,
+    ) -> Iterator[tuple[int, Result | WorkerLostError]]:
+        """Each task's number and result, as it is finished. Tasks are made only as needed.
+
+        Tasks run in this process, the smallest first, until what is left would repay the start of
+        workers; those take the largest first. With a `scheduler`, all go to that Dask cluster.
+        BLAS has one thread everywhere, because its sums depend on the number of threads and
+        results must not.
+        """
+        for done, finished in enumerate(self._run(work, task_at, seconds, scheduler), 1):
+            advance(label, done, len(seconds))
+            yield finished
+
+    def _run(
+        self,
+        work: Callable[[Task], Result],
+        task_at: Callable[[int], Task],
+        seconds: Sequence[float],
+        scheduler: str | None,
+    ) -> Iterator[tuple[int, Result | WorkerLostError]]:
+        waiting = sorted(range(len(seconds)), key=lambda index: -seconds[index])
+        left, guessed, spent = sum(seconds), 0.2, 0.2
+        while waiting and not scheduler:
+            if self._needed(seconds[waiting[0]], left, pace=spent / guessed):
+                break
+            index = waiting.pop()
+            with one_thread():
+                began = time.perf_counter()
+                result = work(task_at(index))
+                spent += time.perf_counter() - began
+            left, guessed = left - seconds[index], guessed + seconds[index]
+            yield index, result
+        if waiting and scheduler:
+            from levelrank.runtime.cluster import connected
+
+            with connected(scheduler) as backend:
+                yield from _despite_deaths(work, task_at, waiting, backend, -1)
+        elif waiting:
+            yield from _despite_deaths(work, task_at, waiting, *self._local(len(waiting)))
+
+    def _needed(self, largest: float, left: float, pace: float) -> bool:
+        if self.jobs == 1:
+            return False
+        if self.started or largest >= self.isolate_from:
+            return True
+        if (left - largest) * pace <= WORTH_WORKERS:
+            return False
+        import joblib
+
+        return bool(joblib.effective_n_jobs(self.jobs or -1) > 1)
+
+    def _local(self, tasks: int) -> tuple[Any, int]:
+        from joblib.parallel import LokyBackend, effective_n_jobs
+
+        # Asked for one worker, joblib would use this process.
+        self.started = max(self.started, min(effective_n_jobs(self.jobs or -1), tasks), 2)
+        backend = LokyBackend(
+            inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
+        )
+        return backend, self.started
+
+
+def _despite_deaths(
+    work: Callable[[Task], Result],
+    task_at: Callable[[int], Task],
+    waiting: list[int],
+    backend: Any,
+    count: int,
+) -> Iterator[tuple[int, Result | WorkerLostError]]:
+    """When a worker dies, each task then under way is tried again alone, to find the cause."""
+    import joblib
+
+    under_way: dict[int, None] = {}
+
+    def calls(indices: list[int]) -> Iterator[Any]:
+        for index in indices:
+            under_way[index] = None
+            # joblib would store a bare task on one Dask worker, to be lost with it.
+            yield joblib.delayed(_numbered)((work, index, task_at(index)))
+
+    rounds = [(waiting, False)]
+    while rounds:
+        indices, is_retry = rounds.pop()
+        unfinished = dict.fromkeys(indices)
+        under_way.clear()
+        try:
+            run = joblib.Parallel(count, backend, return_as="generator_unordered", max_nbytes=None)
+            for index, result in run(calls(indices)):
+                del unfinished[index]
+                yield index, result
+        except WorkerLostError as error:
+            yield from ((index, error) for index in unfinished)
+        except BrokenExecutor:
+            if is_retry:
+                reason = "A worker process died twice on this, most likely for want of memory."
+                yield indices[0], WorkerLostError(f"{reason} Use fewer --jobs, or --no-se.")
+                continue
+            if untried := [index for index in unfinished if index not in under_way]:
+                rounds.append((untried, False))
+            rounds += [([index], True) for index in unfinished if index in under_way]
+
+
+def _numbered(call: tuple[Callable[[Task], Result], int, Task]) -> tuple[int, Result]:
+    work, index, task = call
+    one_thread()  # and never undone: on a cluster, other tasks share the process
+    return index, work(task)
+
+
+def _start_worker(parent: int) -> None:
+    """Keep to one core, and never outlive the parent, even one that was killed outright."""
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Hold BLAS to one thread."""
+    limiter: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limiter
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  # its BLAS must be loaded to be found
+
+    return ThreadpoolController()

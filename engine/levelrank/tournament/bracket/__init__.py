@@ -1,0 +1,1 @@
+"""A knockout's tree, the odds of each round, and picks."""

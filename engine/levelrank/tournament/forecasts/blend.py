@@ -1,0 +1,64 @@
+"""The default forecast's rating: a season's components and earlier seasons, weighed together.
+
+The weights are those that best predicted left-out games in earlier regular seasons.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+
+from levelrank.arrays import Floats
+from levelrank.tournament.kaggle.folder import Folder
+from levelrank.tournament.kaggle.season import MissingDataError
+
+TEACHING_SEASONS = 10
+PAST = {"last-season": (1,), "seasons-before": (2, 3, 4)}  # how many years back
+WEIGHT_PRIOR_SD = 0.3  # about the plain rating by margin, which stands where games are few
+
+
+def blended_ratings(folder: Folder, season: int) -> Floats:
+    """By position in `Games.teams`, in points."""
+    weights = blend_weights(folder, season)
+    ratings = folder.regular(season).components.ratings | _past_ratings(folder, season)
+    return np.asarray(sum(weight * ratings[name] for name, weight in weights.items()))
+
+
+def blend_weights(folder: Folder, season: int) -> dict[str, float]:
+    """If no earlier season has all of this one's measures, its own regular season teaches."""
+    own = _lessons(folder, season)
+    names = list(own[0])
+    teachers = []
+    for earlier in range(season - TEACHING_SEASONS, season):
+        with suppress(MissingDataError):
+            teachers.append(_lessons(folder, earlier))
+    teachers = [lessons for lessons in teachers if lessons[0].keys() >= set(names)] or [own]
+    edges = np.array([np.concatenate([edge[name] for edge, _ in teachers]) for name in names])
+    margins = np.concatenate([margin for _, margin in teachers])
+
+    normal = edges @ edges.T
+    sizes = normal.diagonal() + 1e-9
+    noise = folder.regular(season).components.game_variance
+    precision = noise / WEIGHT_PRIOR_SD**2 * sizes / sizes[0]
+    plain = np.eye(len(names))[0]
+    weights = np.linalg.solve(normal + np.diag(precision), edges @ margins + precision * plain)
+    return dict(zip(names, weights.tolist(), strict=True))
+
+
+def _lessons(folder: Folder, season: int) -> tuple[dict[str, Floats], Floats]:
+    """Each measure's edge in a season's late games, and the margins that came of them."""
+    fit = folder.regular(season).components
+    past = _past_ratings(folder, season)
+    edges = fit.edges | {name: past[name][fit.home] - past[name][fit.away] for name in past}
+    return edges, fit.neutral_margin
+
+
+def _past_ratings(folder: Folder, season: int) -> dict[str, Floats]:
+    past = {}
+    for name, years in PAST.items():
+        ratings = []
+        for back in years:
+            with suppress(MissingDataError):
+                ratings.append(folder.regular(season - back).components.filled_ratings)
+        if ratings:
+            past[name] = np.mean(ratings, axis=0)
+    return past

@@ -1,0 +1,1 @@
+"""A DATA folder in the layout of Kaggle's March Machine Learning Mania."""
