@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL = -m pip install --quiet
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint keywords bench
 
 demo: .venv/.installed
 	mkdir -p out/demo
@@ -21,6 +21,10 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# After a change to the options, write the typed keywords anew.
+keywords: .venv/.dev-installed
+	$(BIN)/python tools/write_keywords.py
 
 # `make bench GAMES=FILE` races the peers on that file, and leaves the manual alone.
 bench: .venv/.dev-installed .venv-bench/.installed

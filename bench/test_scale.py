@@ -6,7 +6,8 @@ import pytest
 from bench.inputs import REAL, simulated
 from levelrank.games.read import read_games
 from levelrank.models.league import League
-from levelrank.options import MODELS, Options
+from levelrank.options import Options
+from levelrank.registry import MODELS
 
 LARGE = simulated(100_000, 0.0005)
 IMPORTS = ["-c", "import numpy, polars, scipy.sparse, scipy.linalg"]

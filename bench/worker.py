@@ -57,9 +57,7 @@ class Worker:
 def serve(contender, arguments):
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # some peers print
-    # levelrank frees a large block so that glibc keeps its heap. Peers get the same benefit.
-    if contender.startswith("peers."):
-        import_module("numpy").empty(30_000_000, dtype="uint8")
+    bytes(30_000_000)  # so that glibc keeps freed pages, for levelrank and its peers alike
     module, name = contender.rsplit(".", 1)
     run = getattr(import_module(f"bench.{module}"), name)(**arguments)
     answer = reply = None

@@ -3,9 +3,19 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from levelrank.spelling import for_caller
+
 
 class LevelrankError(Exception):
     """A problem that the user can mend. The message says where, what and what to do."""
+
+    @property
+    def message(self) -> str:
+        """With options as the command line spells them. `str` spells them for the caller."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return for_caller(self.message)
 
 
 class InputError(LevelrankError):

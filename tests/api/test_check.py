@@ -77,7 +77,7 @@ def test_misspellings(league, name, opponent, likely):
 def test_many_years_are_a_finding_not_an_error(league):
     years = pl.col("date").dt.offset_by(pl.format("{}y", pl.int_range(pl.len()) % 5))
     report = levelrank.check(league.with_columns(years))
-    assert "--season-starts" in found(report, "problem", "detail")[0]
+    assert "season_starts=" in found(report, "problem", "detail")[0]
     assert len(found(report, "group")) == 1
 
 

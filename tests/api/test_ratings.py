@@ -69,5 +69,5 @@ def test_a_mistyped_option_gets_a_suggestion(stevens):
 def test_an_option_that_the_model_ignores_is_noted(stevens):
     notes = levelrank.rate(stevens, model="bradley-terry", cap=3, prior_ties=1).notes
     assert [note for note in notes if "no effect" in note] == [
-        "--cap has no effect on bradley-terry."
+        "`cap` has no effect on bradley-terry."
     ]

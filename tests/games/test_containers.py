@@ -141,7 +141,7 @@ def test_lines_are_those_of_the_file(read, content, lines):
 def test_a_second_sheet_of_games_is_named_and_can_be_chosen(write):
     header = ["winner", "loser"]
     path = write(workbook(Men={0: header, 1: "AB"}, Women={0: header, 1: "CD"}), "book.xlsx")
-    assert "book.xlsx#Women" in read_games(path, Options()).notes[-1]
+    assert "book.xlsx#Women" in read_games(path, Options()).notes[-1].for_command()
     assert read_games(f"{path}#Women", Options()).teams.to_list() == ["C", "D"]
 
 

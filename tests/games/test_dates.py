@@ -44,7 +44,7 @@ def test_an_ambiguous_order_matters_only_where_dates_do(read):
     games = read(dated("01/02/2019", "03/04/2019"))
     assert days(games) == [None, None]
     assert len(split_seasons(games, Options())[None].rows) == 2
-    with pytest.raises(InputError, match=r'line 2: date is "01/02/2019".*day_first.*--half-life'):
+    with pytest.raises(InputError, match=r'line 2: date is "01/02/2019".*day_first.*half_life'):
         split_seasons(games, Options(half_life=30))
     for role, day in [("day_first_date", "2019-02-01"), ("month_first_date", "2019-01-02")]:
         assert days(read(dated("01/02/2019"), column={role: "date"})) == [day]
@@ -65,11 +65,11 @@ def test_the_18_month_rule(read, cells, message):
 
 def test_a_column_with_no_readable_date_is_set_aside(read):
     games = read(dated("Sat 3 Nov", "Sun 4 Nov"))
-    assert "Dates were not used" in games.notes[-1]
+    assert "Dates were not used" in games.notes[-1].for_command()
     with pytest.raises(InputError, match='"Sat 3 Nov", not a date'):
         games.require_dates("--since")
 
 
 def test_blank_dates_are_named_where_needed(read):
-    with pytest.raises(InputError, match=r"--since needs a date for every game \(line 3\)"):
+    with pytest.raises(InputError, match=r"`since` needs a date for every game \(line 3\)"):
         read(dated("2019-03-17", "")).require_dates("--since")

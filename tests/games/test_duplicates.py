@@ -25,7 +25,7 @@ def test_a_disagreement_between_the_sides_is_reported(read, other):
     games = read(f"{SIDED}{other}\n2019-01-05,A,B,3,1,H")
     assert listed(games, "at_home") == [("A", "B", 3, 1, True)]
     assert skipped(games) == [(2, "disagrees")]
-    assert "line 3 over line 2" in games.notes[-1]
+    assert "line 3 over line 2" in games.notes[-1].for_command()
 
 
 def test_sides_that_differ_by_a_day_are_one_game_in_a_two_sided_file(read):
@@ -90,5 +90,5 @@ def test_ambiguous_dates_matter_if_they_decide_an_overlap(read):
 def test_identical_rows_are_kept_and_noted(read):
     games = read(HEADER + "A,B,3,1\nA,B,3,2\nA,B,3,1")
     assert len(games.rows) == 3
-    assert "1 row identical to an earlier one" in games.notes[1]
-    assert "(line 4)" in games.notes[1]
+    assert "1 row identical to an earlier one" in games.notes[1].for_command()
+    assert "(line 4)" in games.notes[1].for_command()

@@ -39,7 +39,7 @@ def test_every_layout_gives_the_same_games(read, layout):
 
 
 def test_one_note_says_how_the_file_was_read(read):
-    (note,) = read(SAME_GAMES["opponent"]).notes[:1]
+    note = read(SAME_GAMES["opponent"]).notes[0].finding
     assert "Read 2 games of 3 teams" in note
     assert "School v Opponent; scores from Score and Opp Score; location from Site" in note
 
@@ -101,7 +101,7 @@ def test_column_option_settles_roles_by_name_or_number(read):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("home,home_score,away_score\nA,1,2", {}, "no column for away.*--column away=NAME"),
+        ("home,home_score,away_score\nA,1,2", {}, 'no column for away.*column={"away": "NAME"}'),
         ("home,away,home_score\nA,B,1", {}, "no column for away_score"),
         ("home,away,score1,score2\nA,B,1,2", {}, "home_score or away_score.*score1, score2"),
         ("away,home,score\nA,B,1-2", {}, "no column for home_score"),
@@ -110,7 +110,7 @@ def test_column_option_settles_roles_by_name_or_number(read):
         (HEADER, {"column": "hoem=x"}, 'Did you mean .*"home"'),
         (HEADER, {"column": "home=hoem"}, 'no column "hoem"'),
         (HEADER, {"column": ["home=1", "loser=2"]}, "mixes"),
-        ("x,x,away\n", {"column": "home=x"}, "--column home=1"),
+        ("x,x,away\n", {"column": "home=x"}, 'column={"home": "1"}'),
     ],
 )
 def test_a_side_is_never_guessed(read, text, options, message):

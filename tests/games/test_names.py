@@ -105,7 +105,7 @@ def test_pooling_outsiders(read, write, inside):
     games = read(HEADER + 'A,X,1,0\nY,"B, NY",2,0\nX,Y,3,0', pool_outside=inside)
     assert listed(games) == [("A", "Other", 1, 0), ("Other", "B, NY", 2, 0)]
     assert skipped(games) == [(4, "outside")]
-    assert "no games for 1 team (Q)" in games.notes[-1]
+    assert "no games for 1 team (Q)" in games.notes[-1].for_command()
     assert find_teams(games, ["x"]).tolist() == [2]
 
 
@@ -116,5 +116,5 @@ def test_a_pool_list_that_matches_nothing_is_an_error(read):
 
 def test_files_that_number_their_own_teams_get_a_note_and_a_remedy(read):
     files = WITH_IDS + "Owls,1,Bears,2,3,1\n", WITH_IDS + "Lions,1,BEARS,2,2,1\n"
-    assert "one team (Lions = Owls). If each file" in read(*files).notes[-1]
+    assert "one team (Lions = Owls). If each file" in read(*files).notes[-1].for_command()
     assert len(read(*files, column=["home_id=", "away_id="]).teams) == 3

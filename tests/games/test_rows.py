@@ -28,7 +28,7 @@ def test_rows_left_out_are_recorded_and_noted(read, row, kind):
     games = read(f"{WIDE}{row}\nB,C,50,55,1,0,2019,Postponed from May")
     assert listed(games) == [("A", "B", 70, 60), ("B", "C", 50, 55)]
     assert skipped(games) == [(3, kind)]
-    assert games.notes[1].endswith("(line 3).")
+    assert games.notes[1].for_command().endswith("(line 3).")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_rows_left_out_are_recorded_and_noted(read, row, kind):
     ],
 )
 def test_bad_rows_stop_the_reading_unless_skipped(read, row, message):
-    with pytest.raises(InputError, match=rf"(?s)games.csv, line 3: .*{message}.*--skip-bad-rows"):
+    with pytest.raises(InputError, match=rf"(?s)games.csv, line 3: .*{message}.*skip_bad_rows"):
         read(WIDE + row)
     games = read(WIDE + row, skip_bad_rows=True)
     assert (games.teams.to_list(), skipped(games)) == (["A", "B"], [(3, "bad")])
@@ -73,7 +73,7 @@ def test_bad_rows_of_winners(read, row, message):
 def test_numbers_as_people_type_them(read):
     games = read("home;away;home_score;away_score\nA;B; ７ ;2,5\nA;B;1 200;1,250\nA;B;−1;'3")
     assert [game[2:] for game in listed(games)] == [(7, 2.5), (1200, 1.25), (-1, 3)]
-    assert "1 game with a negative score (line 4)" in games.notes[-1]
+    assert "1 game with a negative score (line 4)" in games.notes[-1].for_command()
 
 
 def test_columns_of_flags(read):

@@ -44,7 +44,7 @@ def test_unclear_dates_of_fixtures_are_noted(games, write):
     path = write("date,home,away\n03/04/2019,Owls,Bears", "next.csv")
     rows, notes = read_fixtures(path, games, Options())
     assert rows["date"].to_list() == [None]
-    assert "dates are unclear" in notes[0]
+    assert "dates are unclear" in notes[0].for_command()
 
 
 def test_a_fixtures_name_and_id_must_agree(read, write):
@@ -61,7 +61,7 @@ def test_a_fixture_between_two_outsiders_is_left_out_with_a_note(read):
     pairs = [("Owls", "Bears"), ("Owls", "Cats")]
     rows, notes = read_fixtures(pairs, read(GAMES, **options), Options(**options))
     assert rows["line"].to_list() == [2]
-    assert "--pool-outside (line 1)" in notes[0]
+    assert "--pool-outside (line 1)" in notes[0].for_command()
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_team_info(games, write, heading):
     info, notes = read_team_info(write(text, "info.csv"), games, Options())
     assert info.columns == ["team", "State", "Zip", "Size"]
     assert info.rows() == [("Owls", "NY", "01234", 1.5), ("Bears", "NA", None, 2)]
-    assert [note.rpartition(" ")[2] for note in notes] == ["(Eels).", "(Cats)."]
+    assert [note.finding.rpartition(" ")[2] for note in notes] == ["(Eels).", "(Cats)."]
 
 
 def test_team_info_by_season(games, write):

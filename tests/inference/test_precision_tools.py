@@ -9,6 +9,7 @@ from pytest import approx
 
 import levelrank
 from levelrank.games.simulate import simulate_league
+from levelrank.registry import MODELS
 from tests.networks import DenseTwin, dense_design, league, names, random_pairs
 
 
@@ -86,7 +87,7 @@ def test_plan_counts_postponed_games_but_not_cancelled_ones(column, caplog):
 
 def test_plan_names_the_options_that_it_has_no_use_for(stevens, caplog):
     assert_frame_equal(levelrank.plan(stevens, half_life=9, anchor="EP=1"), levelrank.plan(stevens))
-    assert "--half-life has no effect on a plan" in caplog.text
+    assert "`half_life` has no effect on a plan" in caplog.text
 
 
 @pytest.mark.parametrize("options", [{}, {"cap": 10, "half_life": 30, "anchor": "Sim 02=100"}])
@@ -102,7 +103,7 @@ def test_mean_performance_is_the_rating(options):
     assert games["performance"].to_list() == approx(expected.to_list())
 
 
-@pytest.mark.parametrize("model", levelrank.options.MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_pulls_balance(stevens, model):
     games = levelrank.explain(stevens, "ep", model=model)
     assert games["result"].to_list() == ["win", "loss", "tie", "win", "win"]
@@ -150,7 +151,7 @@ def test_rank_ranges_stay_inside_each_group():
     assert table["rank_worst"].to_list() == [3, 3, 3, 2, 2]
 
 
-@pytest.mark.parametrize("model", levelrank.options.MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_tie_chances_match_the_leagues_ties(model):
     random = np.random.default_rng(5)
     home, away = random_pairs(random, 20, 800)

@@ -76,7 +76,7 @@ def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, 
     home, away = random_pairs(random, 6000, 60_000)
     truth = random.normal(size=6000)
     games = league(home, away, truth[home] - truth[away])
-    with pytest.raises(levelrank.TooLargeError, match=r"6,000 teams needs about .* GB.*--no-se"):
+    with pytest.raises(levelrank.TooLargeError, match=r"6,000 teams needs about .* GB.*no_se"):
         levelrank.rate(games, solver=solver)
     fit = levelrank.rate(games, solver=solver, no_se=True, anchor={names([0])[0]: truth[0]})
     assert fit.summary["fits"][0]["solver"] == "conjugate-gradients"

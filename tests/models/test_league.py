@@ -73,7 +73,7 @@ def test_no_redundancy_leaves_se_empty_with_a_note():
 
 def test_many_years_without_seasons_need_a_choice():
     games = league([0, 1, 0, 1], [1, 0, 1, 0], [1, 2, 3, 4], date=dates([0, 10, 600, 610]))
-    with pytest.raises(levelrank.InputError, match=r"--since.*--half-life.*--season-starts.*--all"):
+    with pytest.raises(levelrank.InputError, match=r"since=.*half_life=.*season_starts=.*all_tog"):
         levelrank.rate(games)
     assert levelrank.rate(games, all_together=True).table["games"][0] == 4
     assert levelrank.rate(games, since="2021-01-01").table["games"][0] == 2

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
 import levelrank
+from levelrank.registry import MODELS
 from tests.networks import KINDS, DenseTwin, dates, datum, league, names, random_pairs, shape
 
 
@@ -94,7 +95,7 @@ def test_football_with_a_half_life_ranks_todays_teams(data):
     assert 0.1 < ranked["se"][:100].min() < ranked["se"][:100].max() < 0.45
 
 
-@pytest.mark.parametrize("model", levelrank.options.MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_row_order_changes_no_digit(model):
     games = levelrank.simulate(40, seed=1).with_columns(weight=pl.col("home_score") / 70)
     shuffled = games.sample(fraction=1, shuffle=True, seed=1)
@@ -102,7 +103,7 @@ def test_row_order_changes_no_digit(model):
     assert_frame_equal(*tables, check_exact=True)
 
 
-@pytest.mark.parametrize("model", levelrank.options.MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_weight_two_is_a_repeated_row_and_zero_a_dropped_one(model):
     games = levelrank.simulate(20, seed=2)
     weighted = games.with_columns(weight=pl.Series([2] * 30 + [0] * 10 + [1] * 160))
@@ -146,7 +147,7 @@ def test_one_ancient_game_between_two_active_leagues_loses_no_precision(solver):
     assert_frame_equal(table(0), table(5030), rel_tol=1e-4)
 
 
-@pytest.mark.parametrize("model", levelrank.options.MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_a_game_that_has_faded_away_does_not_determine_home_advantage(model):
     games = league([0, 1], [1, 0], [2, 1], date=dates([0, 90]))
     fit = levelrank.rate(games, model=model, half_life=1)

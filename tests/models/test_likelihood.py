@@ -181,7 +181,7 @@ def test_a_runaway_beta_stops_at_its_bound_and_says_so(data):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_no_prior_and_no_maximum_names_the_teams(stevens, model):
-    with pytest.raises(levelrank.FitError, match=r"EDINA.*--prior-ties"):
+    with pytest.raises(levelrank.FitError, match=r"EDINA.*prior_ties=0.5"):
         levelrank.rate(stevens, model=model, prior_ties=0)
 
 

@@ -10,7 +10,7 @@ import levelrank
 from levelrank.games.read import read_games
 from levelrank.options import Options
 from levelrank.runtime import parallel
-from levelrank.tournament.forecasts.components import fit_components
+from levelrank.tournament.kaggle.components import fit_components
 from levelrank.tournament.kaggle.season import RegularSeason
 from tests.tournament.fields import rewrite, write_folder
 
@@ -159,7 +159,7 @@ def test_vegas_and_sagarin_follow_the_appendix(own_folder):
     vegas = 8 * special.log_ndtr(6 / 140**0.5) + 7 * np.log(0.5)
     sagarin = special.log_ndtr((won - lost) / np.sqrt(won + lost)).sum()
     assert table["log_likelihood"].to_list() == pytest.approx([vegas, sagarin])
-    with pytest.raises(levelrank.InputError, match="Give the play-ins with --results"):
+    with pytest.raises(levelrank.InputError, match="Give the play-ins with `results`"):
         levelrank.odds(own_folder, model="vegas")
 
 

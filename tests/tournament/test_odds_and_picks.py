@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from levelrank.options.tournaments import ScoringOptions
 from levelrank.tournament.bracket.odds import given, play_out, round_odds
 from levelrank.tournament.bracket.picks import allowed_picks, choose, merits, pick_values, unpack
-from levelrank.tournament.options import ScoringOptions
 from tests.tournament.fields import every_outcome, points_table, random_bracket
 
 

@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 import levelrank
+from levelrank.options.tournaments import ScoringOptions
 from levelrank.tournament.bracket.odds import play_out, round_odds
 from levelrank.tournament.bracket.picks import pick_values
-from levelrank.tournament.options import ScoringOptions
 from levelrank.tournament.pool.contest import Pool
 from levelrank.tournament.pool.rivals import by_shares
 from levelrank.tournament.pool.search import Search

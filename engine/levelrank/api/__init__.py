@@ -1,1 +1,1 @@
-"""The public functions. Only this layer starts workers or writes files."""
+"""The public functions."""

@@ -2,33 +2,43 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
+from levelrank.api.documenting import takes
 from levelrank.api.forecasting import coefficient_notes, fit_seasons, is_folder, open_folder, spans
+from levelrank.api.keywords import BacktestKeywords
 from levelrank.api.tournaments import TournamentTable
 from levelrank.errors import FitError, InputError
+from levelrank.notes import Note, texts
+from levelrank.options.functions import BACKTEST
+from levelrank.options.kinds import TableSource
+from levelrank.options.tournaments import BacktestOptions
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import parallel_map
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
 from levelrank.tournament.forecasts.scores import Score, Scores, measures, paired_differences, score
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
-from levelrank.tournament.options import BacktestOptions
 
 SECONDS_A_FOLD = 0.02  # a rough guess
-UNFINISHED = "The tournament is unfinished, so its points count only the games played."
-IN_SAMPLE = "In sample: a trained model has seen the results that it is scored on."
+UNFINISHED = Note(
+    "unfinished", "The tournament is unfinished, so its points count only the games played."
+)
+IN_SAMPLE = Note(
+    "in sample", "In sample: a trained model has seen the results that it is scored on."
+)
 
 
-def backtest(data: Any, **options: Any) -> TournamentTable:
+@takes(BACKTEST)
+def backtest(data: TableSource, **options: Unpack[BacktestKeywords]) -> TournamentTable:
     """Score each model in each season, from round 1 on, with the play-ins taken as known.
 
     `summary` has each model's totals under "models", the paired "differences", and under "fits"
     the coefficients of each fold. Options are those of `BacktestOptions`.
     """
-    settings, ratings = BacktestOptions.parse_with_ratings(options)
+    settings, ratings = BACKTEST.parse(options)
     if not is_folder(data):
         raise InputError(
             f"{data} is not a folder. A backtest needs a DATA folder in Kaggle's layout."
@@ -43,25 +53,26 @@ def backtest(data: Any, **options: Any) -> TournamentTable:
     outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), ratings.jobs, "Folds")
 
     scores: dict[str, dict[int, Score]] = {}
-    remarks: dict[tuple[str, str], list[int]] = {}
+    remarks: dict[tuple[str, Note], list[int]] = {}
     fits = []
     for (name, season), outcome in zip(tasks, outcomes, strict=True):
         if isinstance(outcome, str):
-            said: Sequence[str] = [f"Left out: {outcome.replace(f'season {season} ', 'it ')}"]
+            why = outcome.replace(f"season {season} ", "it ")
+            said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
         else:
             forecast, scores.setdefault(name, {})[season] = outcome
             fits.append({"season": season, "model": name, **forecast.summary})
             event = folder.event(season)
             is_over = event.through.max() == event.bracket.rounds
             said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
-        for text in said:
-            remarks.setdefault((name, text), []).append(season)
+        for note in said:
+            remarks.setdefault((name, note), []).append(season)
     notes = folder.notes + [
-        f"{name}, {spans(years)}: {text}" for (name, text), years in remarks.items()
+        note.about(f"{name}, {spans(years)}") for (name, note), years in remarks.items()
     ]
     if not scores:
         tell(notes)
-        raise InputError(f"{data}: no season could be scored. {notes[-1]}")
+        raise InputError(f"{data}: no season could be scored. {notes[-1].for_command()}")
 
     if settings.validation == "in-sample":
         notes.append(IN_SAMPLE)
@@ -76,11 +87,13 @@ def backtest(data: Any, **options: Any) -> TournamentTable:
         row["model"]: row for row in differences if row["baseline"] == totals[0]["model"]
     }
     if not settings.totals:
-        notes += [_verdict(total, against_first.get(total["model"])) for total in totals]
+        notes += [
+            Note("score", _verdict(total, against_first.get(total["model"]))) for total in totals
+        ]
     tell(notes)
     summary = {"validation": settings.validation, "models": totals, "differences": differences}
     table = _totals(totals, against_first) if settings.totals else _by_season(scores)
-    return TournamentTable.of(table, summary | {"fits": fits, "notes": notes})
+    return TournamentTable.of(table, summary | {"fits": fits, "notes": texts(notes)})
 
 
 def _run_fold(
@@ -103,7 +116,7 @@ def _run_fold(
         forecast = models[name].predict(fold)
         return forecast, score(fold, forecast, settings)
     except (MissingDataError, FitError) as error:
-        return str(error)
+        return error.message
 
 
 def _by_season(scores: Mapping[str, Scores]) -> pl.DataFrame:

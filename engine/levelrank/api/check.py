@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from levelrank.api.documenting import takes
+from levelrank.api.keywords import CheckKeywords
 from levelrank.errors import InputError, LevelrankError, counted, examples
 from levelrank.games.cleaning.misspellings import likely_misspellings
 from levelrank.games.read import read_any_games
@@ -15,8 +17,12 @@ from levelrank.games.table import Games
 from levelrank.inference.residuals import residual_table
 from levelrank.models import fit_model
 from levelrank.models.league import League
+from levelrank.notes import texts
 from levelrank.options import Options
+from levelrank.options.functions import CHECK
+from levelrank.options.kinds import TableSource
 from levelrank.runtime.parallel import one_thread
+from levelrank.spelling import for_caller
 
 FINDINGS = pl.Schema(
     {
@@ -31,14 +37,30 @@ FINDINGS = pl.Schema(
 Finding = dict[str, Any]
 
 
-def check(games: Any, **options: Any) -> pl.DataFrame:
-    """A row for each finding. Bad rows are listed, where other functions stop at them.
+@takes(CHECK)
+def check(games: TableSource, **options: Unpack[CheckKeywords]) -> pl.DataFrame:
+    """Report what was read, left out or suspicious. It goes on past bad rows.
 
-    `kind` is read, note, problem, bad row, skipped, group, misspelling or blunder.
+    Parameters
+    ----------
+    games : path, pattern, frame, or a list of them
+        The results, in any layout that the manual lists.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each finding. `kind` is read, note, problem, bad row, skipped, group, misspelling
+        or blunder.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> levelrank.check(games)["kind"].to_list()
+    ['read', 'group']
     """
-    parsed = replace(Options.parse(options), skip_bad_rows=True, no_se=False)
+    parsed = replace(CHECK.shared(options), skip_bad_rows=True, no_se=False)
     table = read_any_games(games, parsed)
-    read, *notes = table.notes or ("Read a table of games.",)
+    read, *notes = texts(table.notes) or ["Read a table of games."]
     findings: list[Finding] = [{"kind": "read", "detail": read}]
     findings += [{"kind": "note", "detail": note} for note in notes]
     findings += _skipped(table)
@@ -52,7 +74,7 @@ def _guarded(findings: Iterator[Finding]) -> Iterator[Finding]:
     try:
         yield from findings
     except LevelrankError as error:
-        yield {"kind": "problem", "detail": str(error)}
+        yield {"kind": "problem", "detail": for_caller(error.message)}
 
 
 def _skipped(games: Games) -> list[Finding]:
@@ -78,14 +100,14 @@ def _misspellings(games: Games) -> Iterator[Finding]:
             f"({counted(slip.common_games, 'game')}). If so, correct it or use --aliases."
         )
         where = {"file": games.files[file], "line": line, "team": rare}
-        yield {"kind": "misspelling", **where, "detail": detail}
+        yield {"kind": "misspelling", **where, "detail": for_caller(detail)}
 
 
 def _seasons(games: Games, options: Options) -> Iterator[Finding]:
     try:
         seasons = split_seasons(games, options)
     except InputError as error:
-        yield {"kind": "problem", "detail": str(error)}
+        yield {"kind": "problem", "detail": for_caller(error.message)}
         seasons, options = {None: games}, Options(solver=options.solver)
     for season, part in seasons.items():
         with one_thread():

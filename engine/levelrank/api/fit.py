@@ -19,6 +19,7 @@ from levelrank.inference.comparisons import comparison, prediction
 from levelrank.inference.explanation import explanation
 from levelrank.inference.residuals import residual_table
 from levelrank.models.league import League
+from levelrank.notes import Note, texts
 from levelrank.options import Options
 from levelrank.runtime.feedback import tell
 
@@ -40,7 +41,8 @@ class Fit:
         own_notes = merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes
         own_notes += options.idle_notes()
         tell(own_notes)
-        self.notes = [*games.notes, *own_notes]
+        self.records = [*games.notes, *own_notes]
+        self.notes = texts(self.records)
         self.summary: dict[str, Any] = {
             "fits": [fit.summary for fit in seasons],
             "notes": self.notes,
@@ -111,16 +113,16 @@ def playing(league: League, positions: Ints) -> Ints:
     return numbers
 
 
-def merged_notes(notes: Iterable[tuple[Season, Sequence[str]]]) -> list[str]:
+def merged_notes(notes: Iterable[tuple[Season, Sequence[Note]]]) -> list[Note]:
     """The seasons' notes, each said once, with the seasons that it is about."""
     listed = list(notes)
     about = defaultdict(list)
-    for season, texts in listed:
-        for text in texts:
-            about[text].append(season)
+    for season, own in listed:
+        for note in own:
+            about[note].append(season)
     return [
-        text
+        note
         if len(seasons) == len(listed)
-        else f"Season{'s' * (len(seasons) > 1)} {examples(seasons)}: {text}"
-        for text, seasons in about.items()
+        else note.about(f"Season{'s' * (len(seasons) > 1)} {examples(seasons)}")
+        for note, seasons in about.items()
     ]

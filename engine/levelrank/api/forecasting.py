@@ -17,9 +17,12 @@ from levelrank.errors import FitError, InputError, examples
 from levelrank.games.read import NoGamesError, read_games, source_paths
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import win_chances
-from levelrank.options import Options, flag
+from levelrank.notes import Note
+from levelrank.options import Options
+from levelrank.options.tournaments import FOLDER, FieldOptions, ForecastOptions
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import one_thread, parallel_map
+from levelrank.spelling import flag
 from levelrank.tournament.bracket.files import played_in, read_bracket_list
 from levelrank.tournament.bracket.odds import given, round_odds
 from levelrank.tournament.bracket.tree import Bracket
@@ -29,7 +32,6 @@ from levelrank.tournament.kaggle.files import find_files
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.rating_tables import locate_table
 from levelrank.tournament.kaggle.season import COMPONENTS, MissingDataError, RegularSeason
-from levelrank.tournament.options import FOLDER_OPTIONS, FieldOptions, ForecastOptions
 
 SECONDS_A_GAME = 4e-6  # a rough guess, for each kind of fit
 
@@ -43,7 +45,7 @@ class Outlook:
     known: Ints  # the last round that each team is known to have won
     pairings: Floats  # [i, j]: the chance that i beats j, whatever is known
     fit: dict[str, Any]
-    notes: list[str]
+    notes: list[Note]
     folder: Folder | None = None
 
     @cached_property
@@ -83,19 +85,17 @@ def data_files(data: Any, given: Mapping[str, Any]) -> list[Path]:
 def open_folder(
     data: Any, options: ForecastOptions, ratings: Options
 ) -> tuple[Folder, dict[str, Forecaster]]:
-    changed = []
-    for field in fields(ratings):
-        value = getattr(ratings, field.name)
-        is_given = value is not None if field.default is None else value != field.default
-        if is_given and field.name not in FOLDER_OPTIONS:
-            raise InputError(f"{flag(field.name)} is for a games file, not for a DATA folder.")
-        if is_given and field.name != "jobs":
-            changed.append(flag(field.name))
+    usable = {entry.name for entry in Options.within(FOLDER)}
+    for name in ratings.changed():
+        if name not in usable:
+            raise InputError(f"{flag(name)} is for a games file, not for a DATA folder.")
+    changed = [flag(name) for name in ratings.changed() if name != "jobs"]
     folder = Folder(Path(data), options.league, ratings)
     models = chosen_forecasters(options, folder)
     rated = {kind for model in models.values() for kind in model.fits} - {COMPONENTS}
     if changed and not rated:
-        folder.notes.append(f"{examples(changed)} had no effect: these forecasts set their own.")
+        finding = f"{examples(changed)} had no effect: these forecasts set their own."
+        folder.notes.append(Note("idle option", finding))
     return folder, models
 
 
@@ -112,7 +112,7 @@ def fit_seasons(folder: Folder, models: Iterable[Forecaster], last: int, jobs: i
             season.fits = fits
 
 
-def coefficient_notes(fit: Mapping[str, Any]) -> list[str]:
+def coefficient_notes(fit: Mapping[str, Any]) -> list[Note]:
     """A regression's coefficients and standard errors, in words."""
     if not fit.get("training_seasons"):
         return []
@@ -122,7 +122,8 @@ def coefficient_notes(fit: Mapping[str, Any]) -> list[str]:
         for term in fit["coefficients"]
     )
     games, seasons = fit["training_games"], spans(fit["training_seasons"])
-    return [f"{fit['model']} for {fit['season']}, from {games:,} games of {seasons}: {terms}."]
+    finding = f"{fit['model']} for {fit['season']}, from {games:,} games of {seasons}: {terms}."
+    return [Note("coefficients", finding)]
 
 
 def spans(seasons: Sequence[int]) -> str:
@@ -136,7 +137,8 @@ def _from_folder(data: Any, options: FieldOptions, ratings: Options) -> Outlook:
     [(name, model)] = models.items()
     if options.season is None:
         season = max(folder.seasons.keys() & folder.tournaments or folder.seasons)
-        folder.notes.append(f"Used {season}, the latest with seeds and games. Or give --season.")
+        used = f"Used {season}, the latest with seeds and games."
+        folder.notes.append(Note("latest season", used, advice="Or give --season."))
     elif options.season.isdecimal() and len(options.season) < 10:
         season = int(options.season)
     else:
@@ -151,8 +153,8 @@ def _from_folder(data: Any, options: FieldOptions, ratings: Options) -> Outlook:
         forecast = model.predict(Fold(folder, event, known, earlier))
     except (MissingDataError, FitError) as error:
         raise type(error)(
-            f"{data}: no {name} forecast for {season}: {error} Add what is lacking, or choose "
-            "another --season or --model."
+            f"{data}: no {name} forecast for {season}: {error.message} Add what is lacking, or "
+            "choose another --season or --model."
         ) from None
     fit = {"season": season, "model": name, **forecast.summary}
     notes = [*folder.notes, *forecast.notes, *coefficient_notes(fit)]
@@ -181,26 +183,28 @@ def _from_games(games: Any, options: FieldOptions, ratings: Options) -> Outlook:
             f"{examples(fit.games.files)}: the games are too few to show how much results vary. "
             "Add games, or use --model bradley-terry."
         )
-    notes: list[str] = []
+    notes: list[Note] = []
     known = _known(bracket, options.results, season.season, Options(aliases=ratings.aliases), notes)
     tell(notes)
-    return Outlook(season.season, bracket, known, pairings, season.summary, fit.notes + notes)
+    return Outlook(season.season, bracket, known, pairings, season.summary, fit.records + notes)
 
 
 def _known(
-    bracket: Bracket, results: Any, season: Season, options: Options, notes: list[str]
+    bracket: Bracket, results: Any, season: Season, options: Options, notes: list[Note]
 ) -> Ints:
     if results is None:
         return bracket.undecided
     try:
         games = read_games(results, options)
     except NoGamesError:
-        notes.append("--results holds no played game yet, so every game is undecided.")
+        finding = "--results holds no played game yet, so every game is undecided."
+        notes.append(Note("results", finding))
         return bracket.undecided
     notes += games.notes
     source = examples(games.files)
     if season is not None and not games.rows["season"].has_nulls():
         games = games.keep(pl.col("season").cast(pl.String) == str(season))
-        notes.append(f"{source}: took the {len(games.rows):,} of season {season} as decided.")
+        finding = f"{source}: took the {len(games.rows):,} of season {season} as decided."
+        notes.append(Note("results", finding, len(games.rows)))
     played = played_in(bracket, games)
     return bracket.after(played.winner, played.loser, source)

@@ -3,18 +3,23 @@
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
+from levelrank.api.documenting import takes
 from levelrank.api.fit import merged_notes
+from levelrank.api.keywords import HistoryKeywords
 from levelrank.api.ratings import read_with_notes
 from levelrank.api.season import expected_seconds, fit_season
 from levelrank.api.team_info import with_team_info
 from levelrank.errors import FitError, TooLargeError, counted, examples
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
-from levelrank.options import Options, checked, period
+from levelrank.notes import Note
+from levelrank.options import Options
+from levelrank.options.functions import HISTORY
+from levelrank.options.kinds import Period, TableSource, checked
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import parallel_map
 
@@ -23,14 +28,36 @@ MOST_DATES = 5000
 
 class DatedTable(NamedTuple):
     table: pl.DataFrame
-    notes: list[str]
+    notes: list[Note]
     anchors: int
 
 
-def history(games: Any, every: str | int = "7d", **options: Any) -> pl.DataFrame:
-    """The rating table at regular dates of each season, from the games up to each date."""
-    settings = Options.parse(options)
-    step = checked("every", every, period)
+@takes(HISTORY)
+def history(
+    games: TableSource, every: str | int = "7d", **options: Unpack[HistoryKeywords]
+) -> pl.DataFrame:
+    """Follow ratings and their precision through each season.
+
+    Parameters
+    ----------
+    games : path, pattern, frame, or a list of them
+        The results, in any layout that the manual lists.
+    every : str or int
+        The time between tables, such as "1d" or "2w".
+
+    Returns
+    -------
+    polars.DataFrame
+        The rating table at the end of each period, with its `date`.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> levelrank.history(games, every="4w")["date"].max() == games["date"].max()
+    True
+    """
+    settings = HISTORY.shared(options)
+    step = checked("every", every, Period)
     read = read_with_notes(games, settings)
     read.require_dates("history")
     tasks = [
@@ -52,10 +79,12 @@ def history(games: Any, every: str | int = "7d", **options: Any) -> pl.DataFrame
         raise failed[max(failed)]
     if failed:
         count = counted(len(failed), "date")
-        tell([f"No fit for {count} ({examples(failed)}). {failed[max(failed)]}"])
+        finding = f"No fit for {count} ({examples(failed)})."
+        tell([Note("no fit", finding, len(failed), advice=failed[max(failed)].message)])
     if adrift := [day for (_, day), fit in fits.items() if fit.anchors < len(settings.anchor)]:
         count = counted(len(adrift), "date")
-        tell([f"On {count} ({examples(adrift)}) an anchor had no games yet, and fixes nothing."])
+        finding = f"On {count} ({examples(adrift)}) an anchor had no games yet, and fixes nothing."
+        tell([Note("idle anchor", finding, len(adrift))])
     last_notes = {season: fit.notes for (season, _), fit in fits.items()}
     tell(merged_notes(last_notes.items()) + settings.idle_notes())
     tables = [fit.table for fit in fits.values()]

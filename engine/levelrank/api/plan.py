@@ -1,11 +1,12 @@
 """Planning a schedule for precision."""
 
-from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import polars as pl
 
+from levelrank.api.documenting import takes
 from levelrank.api.fit import SIDES, playing
+from levelrank.api.keywords import PlanKeywords
 from levelrank.api.ratings import read_with_notes
 from levelrank.errors import InputError, TooLargeError, counted
 from levelrank.games.seasons import split_seasons
@@ -19,21 +20,45 @@ from levelrank.inference.planning import (
 )
 from levelrank.linalg.design import Design
 from levelrank.models.league import League
-from levelrank.options import NOT_FOR_PLANS, WHOLE, Options, checked, flag
+from levelrank.notes import Note
+from levelrank.options.functions import PLAN
+from levelrank.options.kinds import TableSource, Whole, checked
 from levelrank.runtime.feedback import tell
 
 MOST_ADDED = 1000
 
 
-def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl.DataFrame:
-    """Each team's precision under a schedule, or the `add` further games that would help most.
+@takes(PLAN)
+def plan(
+    games: TableSource,
+    add: int = 0,
+    candidates: TableSource | None = None,
+    **options: Unpack[PlanKeywords],
+) -> pl.DataFrame:
+    """Give each team's precision under a schedule, or the further games that would help most.
 
-    Games need no scores. `candidates` is a table of the games that could be added.
+    Parameters
+    ----------
+    games : path, pattern, frame, or a list of them
+        The results, in any layout that the manual lists.
+    add : int
+        How many further games to choose.
+    candidates : path, frame, or a list of (home, away)
+        The games that could be added; by default, any.
+
+    Returns
+    -------
+    polars.DataFrame
+        Each team's `variance`; or with `add`, each new game and the `mean_variance` after it.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> levelrank.plan(games, add=3)["step"].to_list()
+    [1, 2, 3]
     """
-    idle = {name: getattr(Options, name) for name in NOT_FOR_PLANS if options.get(name) is not None}
-    settings = replace(Options.parse(options), **idle)
-    tell([f"{flag(name)} has no effect on a plan." for name in idle])
-    count = checked("add", add, WHOLE)
+    settings = PLAN.shared(options)
+    count = checked("add", add, Whole)
     if count > MOST_ADDED:
         raise TooLargeError(f"--add takes at most {MOST_ADDED:,} games. Plan them in stages.")
     if candidates is not None and not count:
@@ -42,12 +67,8 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
     league = League(list(split_seasons(read, settings).values())[-1], settings)
     schedule = Schedule.of(league)
     apart = f" within each of its {league.groups:,} groups" if league.groups > 1 else ""
-    tell(
-        [
-            f"This schedule gives a mean variance of {schedule.variance.mean():.4g}{apart}, "
-            "in units of one game's variance."
-        ]
-    )
+    variance = f"a mean variance of {schedule.variance.mean():.4g}{apart}"
+    tell([Note("precision", f"This schedule gives {variance}, in units of one game's variance.")])
     if not count:
         return precision_table(league, schedule)
 
@@ -59,8 +80,9 @@ def plan(games: Any, add: int = 0, candidates: Any = None, **options: Any) -> pl
             league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES)
         )
     elif league.size > ALL_PAIRS_UP_TO:
-        tell([f"Tried all pairs of the {SHORTLIST:,} least precise teams; or give --candidates."])
+        tried = f"Tried all pairs of the {SHORTLIST:,} least precise teams."
+        tell([Note("shortlist", tried, advice="Or give --candidates.")])
     table = best_games(league, schedule, count, offered)
     if len(table) < count:
-        tell([f"Only {counted(len(table), 'candidate')} could be added."])
+        tell([Note("few candidates", f"Only {counted(len(table), 'candidate')} could be added.")])
     return table

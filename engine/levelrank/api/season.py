@@ -17,6 +17,7 @@ from levelrank.inference.ranking import rating_table
 from levelrank.models import fit_model
 from levelrank.models.estimate import Estimate
 from levelrank.models.league import League
+from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.runtime.parallel import one_thread
 
@@ -29,7 +30,7 @@ class SeasonFit:
     estimate: Estimate
     table: pl.DataFrame
     summary: dict[str, Any]
-    notes: list[str]
+    notes: list[Note]
 
 
 def fit_season(season: Season, games: Games, options: Options) -> SeasonFit:
@@ -41,7 +42,7 @@ def fit_season(season: Season, games: Games, options: Options) -> SeasonFit:
         except LevelrankError as error:
             if season is None:
                 raise
-            raise type(error)(f"Season {season}: {error}") from None
+            raise type(error)(f"Season {season}: {error.message}") from None
         notes = estimate.league.notes + _blunder_notes(estimate)
         return SeasonFit(
             season, estimate, with_season(table, season), _summary(season, estimate, options), notes
@@ -78,7 +79,7 @@ def _summary(season: Season, estimate: Estimate, options: Options) -> dict[str, 
     }
 
 
-def _blunder_notes(estimate: Estimate) -> list[str]:
+def _blunder_notes(estimate: Estimate) -> list[Note]:
     if estimate.covariance is None:
         return []
     league = estimate.league
@@ -86,7 +87,11 @@ def _blunder_notes(estimate: Estimate) -> list[str]:
     if not len(flagged):
         return []
     return [
-        f"Flagged {counted(len(flagged), 'game')} as far off what the others imply "
-        f"({league.games.places(league.games.rows[flagged])}). They are still counted; check the "
-        "scores, or see `levelrank residuals`."
+        Note(
+            "flagged",
+            f"Flagged {counted(len(flagged), 'game')} as far off what the others imply.",
+            len(flagged),
+            league.games.places(league.games.rows[flagged]),
+            "They are still counted; check the scores, or see `levelrank residuals`.",
+        )
     ]

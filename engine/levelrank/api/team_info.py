@@ -5,12 +5,13 @@ import polars as pl
 from levelrank.errors import InputError, suggestion
 from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.table import Games
+from levelrank.notes import Note
 from levelrank.options import Options
 
 
 def with_team_info(
     table: pl.DataFrame, games: Games, options: Options
-) -> tuple[pl.DataFrame, list[str]]:
+) -> tuple[pl.DataFrame, list[Note]]:
     """The table with the columns of --team-info, and notes on that file."""
     if options.team_info is None:
         return table, []

@@ -1,24 +1,25 @@
-"""Odds, picks and pools for one tournament.
-
-`data` is a folder in Kaggle's layout, or games (as for `rate`) together with `bracket=`. Keyword
-options are those of `levelrank.tournament.options` and of the rating models.
-"""
+"""Odds, picks and pools for one tournament."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from levelrank.api.documenting import takes
 from levelrank.api.forecasting import Outlook, outlook
+from levelrank.api.keywords import BracketKeywords, OddsKeywords, PoolKeywords
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, TooLargeError
+from levelrank.notes import Note, texts
+from levelrank.options.functions import BRACKET, ODDS, POOL
+from levelrank.options.kinds import TableSource
+from levelrank.options.tournaments import PoolOptions
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import one_thread
 from levelrank.tournament.bracket.picks import allowed_picks, choose, pick_values
 from levelrank.tournament.forecasts.scores import standard_error
 from levelrank.tournament.kaggle.submission import pair_table, with_other_pairs
-from levelrank.tournament.options import BracketOptions, OddsOptions, PoolOptions
 from levelrank.tournament.pool import rivals
 from levelrank.tournament.pool.contest import Pool
 from levelrank.tournament.pool.search import Search
@@ -56,9 +57,28 @@ class TournamentTable(pl.DataFrame):
         return result
 
 
-def odds(data: Any, **options: Any) -> TournamentTable:
-    """Each team's exact chance to get through each round; or, with `pairs`, to beat each other."""
-    settings, ratings = OddsOptions.parse_with_ratings(options)
+@takes(ODDS)
+def odds(data: TableSource, **options: Unpack[OddsKeywords]) -> TournamentTable:
+    """Give each team's exact chance to get through each round of a knockout.
+
+    Parameters
+    ----------
+    data : folder, or games as for `rate`
+        A folder in Kaggle's layout, or games together with `bracket`.
+
+    Returns
+    -------
+    TournamentTable
+        A row for each team; or with `pairs`, for each two teams.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> field = {"team": ["Sim 01", "Sim 02", "Sim 03", "Sim 04"]}
+    >>> round(levelrank.odds(games, bracket=field)["round_2"].sum(), 6)
+    1.0
+    """
+    settings, ratings = ODDS.parse(options)
     view = outlook(data, settings, ratings)
     if settings.pairs or settings.all_pairs:
         return _pairs(view, settings.all_pairs)
@@ -72,9 +92,28 @@ def odds(data: Any, **options: Any) -> TournamentTable:
     return _result(view, table)
 
 
-def bracket(data: Any, **options: Any) -> TournamentTable:
-    """The picks with the most expected points."""
-    settings, ratings = BracketOptions.parse_with_ratings(options)
+@takes(BRACKET)
+def bracket(data: TableSource, **options: Unpack[BracketKeywords]) -> TournamentTable:
+    """Fill in a bracket with the picks that have the most expected points.
+
+    Parameters
+    ----------
+    data : folder, or games as for `rate`
+        A folder in Kaggle's layout, or games together with `bracket`.
+
+    Returns
+    -------
+    TournamentTable
+        A row for each slot, the final last: the `team` picked, and the `probability` that it wins.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> field = {"team": ["Sim 01", "Sim 02", "Sim 03", "Sim 04"]}
+    >>> levelrank.bracket(games, bracket=field, force={"Sim 03": 2})["team"][-1]
+    'Sim 03'
+    """
+    settings, ratings = BRACKET.parse(options)
     view = outlook(data, settings, ratings)
     values = pick_values(view.bracket, settings)
     allowed = allowed_picks(view.bracket, view.known, settings.force)
@@ -85,9 +124,29 @@ def bracket(data: Any, **options: Any) -> TournamentTable:
     )
 
 
-def pool(data: Any, **options: Any) -> TournamentTable:
-    """The picks with the best expected share of first place among `entries` entries."""
-    settings, ratings = PoolOptions.parse_with_ratings(options)
+@takes(POOL)
+def pool(data: TableSource, **options: Unpack[PoolKeywords]) -> TournamentTable:
+    """Fill in a bracket with the picks that are likeliest to win a pool.
+
+    Parameters
+    ----------
+    data : folder, or games as for `rate`
+        A folder in Kaggle's layout, or games together with `bracket`.
+
+    Returns
+    -------
+    TournamentTable
+        As `bracket` gives it, with the shares of first place in `summary["pool"]`.
+
+    Examples
+    --------
+    >>> games = levelrank.simulate(12, seed=1)
+    >>> field = {"team": ["Sim 01", "Sim 02", "Sim 03", "Sim 04"]}
+    >>> picks = levelrank.pool(games, bracket=field, entries=10)
+    >>> picks.summary["pool"]["best"]["share"] > 1 / 10
+    True
+    """
+    settings, ratings = POOL.parse(options)
     if settings.entries is None:
         raise InputError("Say how many entries the pool has, yours included, with --entries N.")
     view = outlook(data, settings, ratings)
@@ -185,8 +244,9 @@ def _pairs(view: Outlook, of_all: bool) -> TournamentTable:
 
 
 def _result(
-    view: Outlook, table: pl.DataFrame, notes: Sequence[str] = (), **figures: Any
+    view: Outlook, table: pl.DataFrame, findings: Sequence[str] = (), **figures: Any
 ) -> TournamentTable:
-    tell(notes)
-    summary = {"fits": [view.fit], **figures, "notes": [*view.notes, *notes]}
+    records = [Note("result", finding) for finding in findings]
+    tell(records)
+    summary = {"fits": [view.fit], **figures, "notes": texts([*view.notes, *records])}
     return TournamentTable.of(table, summary, view.bracket.tree())

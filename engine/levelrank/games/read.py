@@ -31,6 +31,7 @@ from levelrank.games.formats.sources import STDIN, expand, split_worksheet
 from levelrank.games.side_tables import companions
 from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
 from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
+from levelrank.notes import Note
 from levelrank.options import Options
 
 
@@ -57,7 +58,7 @@ def read_any_games(source: Any, options: Options) -> Games:
         return _read(opened, options, schedule=False)
     except NoResultsError as error:
         games = _read(opened, options, schedule=True)
-        return replace(games, notes=(*games.notes, str(error)))
+        return replace(games, notes=(*games.notes, Note("schedule", error.message)))
 
 
 def source_paths(source: Any) -> list[Path]:
@@ -94,11 +95,12 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
     if options.pool_outside is not None and len(rows):
         games = pool_outsiders(games, options.pool_outside, omissions)
     if games.rows.is_empty():
-        why = " ".join(omissions.notes()) or "Add a row for each game below the header."
+        why = omissions.account() or "Add a row for each game below the header."
         raise NoGamesError(f"{examples(games.files)}: there are no games to rate. {why}")
     if len(negative := _with_negative_scores(games.rows)):
-        told = f"Kept {counted(len(negative), 'game')} with a negative score"
-        games = replace(games, notes=(*games.notes, f"{told} ({games.places(negative)})."))
+        told = f"Kept {counted(len(negative), 'game')} with a negative score."
+        note = Note("negative score", told, len(negative), games.places(negative))
+        games = replace(games, notes=(*games.notes, note))
     if doubt:
         games = _with_doubtful_dates(games, doubt)
     if omissions.parts:
@@ -107,7 +109,11 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
     return replace(
         games,
         rows=games.rows if games.rows.width == len(SCHEMA) else games.rows.select(*SCHEMA),
-        notes=(f"{read} from {manner}.", *omissions.notes(), *games.notes),
+        notes=(
+            Note("read", f"{read} from {manner}.", len(games.rows)),
+            *omissions.notes(),
+            *games.notes,
+        ),
         skipped=omissions.record(),
     )
 
@@ -128,11 +134,11 @@ def _open_all(source: Any, options: Options) -> Iterator[Sheet]:
 
 def _list_all(
     sheets: Iterable[Sheet], options: Options, omissions: Omissions, schedule: bool
-) -> tuple[list[Listing], str, list[str]]:
+) -> tuple[list[Listing], str, list[Note]]:
     """Each sheet's games, a phrase on how they were read, and notes."""
     chosen = chosen_columns(options.column)
     listings = []
-    notes: list[str] = []
+    notes: list[Note] = []
     manners: dict[str, list[str]] = {}
     for sheet in sheets:
         if not sheet.header:
@@ -222,5 +228,5 @@ def _with_doubtful_dates(games: Games, doubt: str) -> Games:
             if days.null_count() < len(days):
                 spans.append(cast("tuple[date, date]", (days.min(), days.max())))
         rows = rows.with_columns(date=pl.when(pl.col("rival_date").is_null()).then("date"))
-    notes = (*games.notes, f"Dates were not used. {doubt}")
+    notes = (*games.notes, Note("dates unused", "Dates were not used.", advice=doubt))
     return replace(games, rows=rows, notes=notes, date_doubt=DateDoubt(doubt, tuple(spans)))

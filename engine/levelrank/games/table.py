@@ -9,6 +9,7 @@ import polars as pl
 
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
+from levelrank.notes import MOST_PLACES, Note, Place, listed
 
 SCHEMA = pl.Schema(
     {
@@ -49,7 +50,7 @@ class Games:
     rows: pl.DataFrame
     teams: pl.Series
     files: tuple[str, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     skipped: pl.DataFrame = field(default_factory=lambda: NONE_SKIPPED)  # every row left out
     spellings: pl.DataFrame = field(default_factory=lambda: NO_SPELLINGS)  # and ids and aliases
     date_doubt: DateDoubt | None = None
@@ -58,8 +59,8 @@ class Games:
         """The games that meet a condition. Teams keep their numbers."""
         return replace(self, rows=self.rows.filter(condition))
 
-    def places(self, rows: pl.DataFrame) -> str:
-        """Say where some rows are: "lines 3, 8", or with the files' names if there are several."""
+    def places(self, rows: pl.DataFrame) -> tuple[Place, ...]:
+        """Where the first few of some rows are."""
         return places(self.files, rows)
 
     def require_dates(self, purpose: str) -> None:
@@ -68,7 +69,7 @@ class Games:
             if self.date_doubt:
                 raise InputError(f"{self.date_doubt.message} ({purpose} needs dates.)")
             undated = self.rows.filter(pl.col("date").is_null())
-            where = "" if len(undated) == len(self.rows) else f" ({self.places(undated)})"
+            where = "" if len(undated) == len(self.rows) else f" ({listed(self.places(undated))})"
             raise InputError(
                 f"{examples(self.files)}: {purpose} needs a date for every game{where}. "
                 "Add them, or name the column with --column date=NAME."
@@ -80,8 +81,6 @@ def appearances(home: Ints, away: Ints, teams: int) -> Ints:
     return np.bincount(home, minlength=teams) + np.bincount(away, minlength=teams)
 
 
-def places(files: Sequence[str], rows: pl.DataFrame) -> str:
-    first = list(zip(rows["file"].head(6), rows["line"].head(6), strict=True))
-    if len(files) > 1:
-        return examples(f"{files[file]} line {line}" for file, line in first)
-    return f"line{'s' * (len(first) > 1)} {examples(line for _, line in first)}"
+def places(files: Sequence[str], rows: pl.DataFrame) -> tuple[Place, ...]:
+    first = rows.head(MOST_PLACES).select("file", "line").rows()
+    return tuple(Place(files[file] if len(files) > 1 else "", line) for file, line in first)

@@ -15,6 +15,7 @@ from levelrank.linalg.system import System
 from levelrank.models.bounds import BoundedClimber
 from levelrank.models.league import League
 from levelrank.models.likelihood import Likelihood, LikelihoodEstimate, Point, Terms, convergence
+from levelrank.notes import Note
 from levelrank.options import Options
 
 PAPER_LIMIT = 6.0
@@ -176,21 +177,39 @@ def _meat(
     return meat.extended(across, float(inflated @ beta_slope))
 
 
-def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Floats) -> list[str]:
+def _limit_notes(model: DualProportion, climber: BoundedClimber, parameters: Floats) -> list[Note]:
     notes = []
     if not len(model.big):
-        notes.append("No game is a big win, so only wins and losses count and there is no β.")
+        notes.append(
+            Note(
+                "no big wins",
+                "No game is a big win, so only wins and losses count and there is no β.",
+            )
+        )
     elif parameters[-1] in BETA_LIMITS:
         who = "Too few" if parameters[-1] == BETA_LIMITS[1] else "Too many"
         notes.append(
-            f"{who} underdogs won big to settle β, which is at its bound of {parameters[-1]:g}."
+            Note(
+                "at bound",
+                f"{who} underdogs won big to settle β, which is at its bound of "
+                f"{parameters[-1]:g}.",
+            )
         )
     if model.design.extra.size and abs(parameters[model.league.size]) == climber.reach:
-        notes.append(f"Home advantage has no finite best value, and is held at {PAPER_LIMIT:g}.")
+        notes.append(
+            Note(
+                "at bound",
+                f"Home advantage has no finite best value, and is held at {PAPER_LIMIT:g}.",
+            )
+        )
     if (at_limit := np.abs(parameters[: model.league.size]) > climber.reach - 1e-6).any():
         teams = model.league.teams.filter(at_limit)
         notes.append(
-            f"Held at the paper's limit of {PAPER_LIMIT:g} from the mean: "
-            f"{counted(len(teams), 'team')} ({examples(teams.head(6))})."
+            Note(
+                "at bound",
+                f"Held at the paper's limit of {PAPER_LIMIT:g} from the mean: "
+                f"{counted(len(teams), 'team')} ({examples(teams.head(6))}).",
+                len(teams),
+            )
         )
     return notes

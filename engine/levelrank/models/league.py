@@ -11,6 +11,7 @@ from levelrank.games.cleaning.names import find_teams
 from levelrank.games.table import Games
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.linalg.system import Network
+from levelrank.notes import Note
 from levelrank.options import Options
 
 ENOUGH_GAMES = 5
@@ -28,7 +29,7 @@ class League:
 
     def __init__(self, games: Games, options: Options) -> None:
         self.games = games
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         rows = games.rows
         home, away = rows["home"].to_numpy(), rows["away"].to_numpy()
         plays = np.zeros(len(games.teams), dtype=bool)
@@ -55,9 +56,13 @@ class League:
         if self.groups > 1:
             outside = self.teams.filter(self.group > 0)
             self.notes.append(
-                f"The teams fall into {self.groups:,} groups that share no games, and are ranked "
-                f"apart. Outside the largest: {counted(len(outside), 'team')} "
-                f"({examples(outside.head(6))})."
+                Note(
+                    "groups",
+                    f"The teams fall into {self.groups:,} groups that share no games, and are "
+                    f"ranked apart. Outside the largest: {counted(len(outside), 'team')} "
+                    f"({examples(outside.head(6))}).",
+                    self.groups,
+                )
             )
         self.ranked = self._ranked(options.min_games)
         self.datum_weights, self._datum_value, self.anchored = self._datum(options)
@@ -101,16 +106,25 @@ class League:
         if not with_home:
             return self._plain
         if not self.at_home.any():
-            self.notes.append("No game has a home side, so there is no home advantage.")
+            self.notes.append(
+                Note("no home advantage", "No game has a home side, so there is no home advantage.")
+            )
         elif self.unfaded.spans(self.unfaded.extra[:, 0]):
             self.notes.append(
-                "These games cannot tell home advantage from team strength, so it is left out."
+                Note(
+                    "no home advantage",
+                    "These games cannot tell home advantage from team strength, so it is left out.",
+                )
             )
         else:
             if len(self.home) == self.size - self.groups + 1:
                 self.notes.append(
-                    "Home advantage rests on a single loop of games, and may be far off; so may "
-                    "the ratings. Consider --no-home."
+                    Note(
+                        "weak home advantage",
+                        "Home advantage rests on a single loop of games, and may be far off; so "
+                        "may the ratings.",
+                        advice="Consider --no-home.",
+                    )
                 )
             return self._plain.with_columns(self.at_home[:, None])
         return self._plain
@@ -142,8 +156,12 @@ class League:
             few = self.teams.filter(~ranked)
             recent = " recent" if self.decays else ""
             self.notes.append(
-                f"Rated but not ranked, for too few{recent} games: {counted(len(few), 'team')} "
-                f"({examples(few.head(6))})."
+                Note(
+                    "unranked",
+                    f"Rated but not ranked, for too few{recent} games: {counted(len(few), 'team')} "
+                    f"({examples(few.head(6))}).",
+                    len(few),
+                )
             )
         return ranked
 
@@ -155,7 +173,11 @@ class League:
         for name, rating in options.anchor:
             team = int(self.numbers(find_teams(self.games, [name]))[0])
             if team < 0:
-                self.notes.append(f"The anchor {name} has no games here, so it fixes nothing.")
+                self.notes.append(
+                    Note(
+                        "idle anchor", f"The anchor {name} has no games here, so it fixes nothing."
+                    )
+                )
                 continue
             group = int(self.group[team])
             if group in anchors:

@@ -12,6 +12,7 @@ from levelrank.linalg.design import Design
 from levelrank.models.adjustment import Adjustment
 from levelrank.models.estimate import Columns, Estimate, Interval
 from levelrank.models.league import League
+from levelrank.notes import Note, listed
 from levelrank.options import Options
 
 
@@ -89,8 +90,11 @@ def fit(league: League, options: Options) -> MarginEstimate:
     dof = max(len(league.home) - rank, 0)
     if not dof and not options.no_se:
         league.notes.append(
-            "There are no more games than unknowns, so nothing measures the noise and the "
-            "standard errors are empty."
+            Note(
+                "no standard errors",
+                "There are no more games than unknowns, so nothing measures the noise and the "
+                "standard errors are empty.",
+            )
         )
     adjustment = Adjustment(league, design, dof, with_precision=not options.no_se)
     observed = league.margin
@@ -120,7 +124,9 @@ def _require_scores(league: League, options: Options) -> None:
     if missing:
         unscored = games.rows.filter(games.rows["home_score"].is_null())
         which = (
-            "the games" if missing == len(games.rows) else f"some games ({games.places(unscored)})"
+            "the games"
+            if missing == len(games.rows)
+            else f"some games ({listed(games.places(unscored))})"
         )
         raise InputError(
             f"{examples(games.files)}: {which} have no scores, and {options.model} rates by "

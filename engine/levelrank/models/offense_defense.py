@@ -16,6 +16,7 @@ from levelrank.models.adjustment import Adjustment
 from levelrank.models.estimate import Columns
 from levelrank.models.league import League
 from levelrank.models.least_squares import MarginEstimate
+from levelrank.notes import Note
 from levelrank.options import Options
 
 
@@ -79,9 +80,13 @@ def fit(league: League, options: Options) -> ScoreEstimate:
         share += league.network.centred(-side_mean, 1 / np.bincount(side)[side])
         teams = league.teams.filter(two_sided)
         league.notes.append(
-            f"{counted(len(teams), 'team')} ({examples(teams.head(6))}) fall into two sides that "
-            "only play each other. Their games cannot split offense from defense between the "
-            "sides, so both sides are taken to add equally to a game's total."
+            Note(
+                "two sides",
+                f"{counted(len(teams), 'team')} ({examples(teams.head(6))}) fall into two sides "
+                "that only play each other. Their games cannot split offense from defense between "
+                "the sides, so both sides are taken to add equally to a game's total.",
+                len(teams),
+            )
         )
     mean_score = float(np.average(share, weights=league.mean_weights(np.zeros_like(side))))
     margins.details |= {"sigma0_total": total_variance**0.5, "mean_score": mean_score}

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 
+from levelrank.notes import Note
+
 logger = logging.getLogger("levelrank")
 logger.addHandler(logging.NullHandler())
 
@@ -11,9 +13,9 @@ logger.addHandler(logging.NullHandler())
 progress: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("progress", default=None)
 
 
-def tell(notes: Iterable[str]) -> None:
+def tell(notes: Iterable[Note]) -> None:
     for note in notes:
-        logger.warning("%s", note)
+        logger.warning("%s", note, extra={"note": note})
 
 
 def advance(label: str, done: int, total: int) -> None:

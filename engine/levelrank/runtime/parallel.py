@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from levelrank.errors import LevelrankError
+from levelrank.runtime.allocator import keep_freed_pages
 from levelrank.runtime.feedback import advance
 
 Task = TypeVar("Task")
@@ -172,6 +173,7 @@ def _numbered(call: tuple[Callable[[Task], Result], int, Task]) -> tuple[int, Re
 def _start_worker(parent: int) -> None:
     """Keep to one core, and never outlive the parent, even one that was killed outright."""
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    keep_freed_pages()
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -9,8 +9,9 @@ from levelrank_jobs.site.page import table_page, without_folders
 
 def backtest(plan: Plan, setting: Setting) -> Record:
     entry, folder = plan.entry, setting.output / plan.entry.folder
-    with collected_notes(quietly=True) as notes:
+    with collected_notes(quietly=True) as records:
         table = levelrank.backtest(entry.source[0], model=entry.models, jobs=1, **entry.options)
+    notes = [note.for_command() for note in records]
     contents = in_formats(table, folder / BACKTEST, entry.formats)
     shown = without_folders(notes, plan.inputs)
     contents[folder / REPORT] = table_page(entry.name, table, "Tournament backtest", shown)

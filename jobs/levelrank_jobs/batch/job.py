@@ -8,12 +8,16 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from levelrank.api.export import WRITERS
 from levelrank.errors import InputError, suggestion
-from levelrank.options import MODELS, Options, OptionSet, choice, period, table_source
+from levelrank.options import Options, kinds
+from levelrank.options.declaring import OptionSet
+from levelrank.options.functions import BACKTEST
+from levelrank.registry import DEFAULT_MODEL
 
 RESERVED_NAMES = r"manifest\.json|(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 LONGEST_NAME = 200  # bytes
@@ -76,11 +80,11 @@ def _league(section: "_Section", top: "_Section") -> Entry:
     options = top.options(Options, shared) | section.options(Options, shared)
     with section.blamed("name"):
         Options.parse(options)
-    models = _list_of(choice(*MODELS))
+    models = _list_of(partial(kinds.converted, annotation=kinds.ModelName))
     return Entry(
         kind="league",
         source=section.require("games", _list_of(_text)),
-        models=section.models(models) or top.models(models) or [MODELS[0]],
+        models=section.models(models) or top.models(models) or [DEFAULT_MODEL],
         options=options,
         side_files=_side_files(Options, options),
         compare_to=section.get("compare_to", period, top.get("compare_to", period)),
@@ -89,15 +93,15 @@ def _league(section: "_Section", top: "_Section") -> Entry:
 
 
 def _backtest(section: "_Section", top: "_Section") -> Entry:
-    from levelrank.tournament.options import FOLDER_OPTIONS, BacktestOptions
+    from levelrank.options.tournaments import FOLDER, BacktestOptions
 
     own = _names(BacktestOptions, without=["model"])
-    shared = [name for name in FOLDER_OPTIONS if name != "jobs"]
+    shared = [each.name for each in Options.within(FOLDER) if each.name not in ("model", "jobs")]
     section.allow("name", "data", "model", "models", "formats", *own, *shared)
     options = section.options(BacktestOptions, own) | section.options(Options, shared)
     models = section.models(_list_of(_forecast)) or []
     with section.blamed("name"):
-        BacktestOptions.parse_with_ratings(options | {"model": models})
+        BACKTEST.parse(options | {"model": models})
     return Entry(
         kind="backtest",
         source=[section.require("data", _text)],
@@ -173,8 +177,8 @@ class _Section:
         """The options among `names` that are given here, as written, once each has passed."""
         for field in fields(declared):
             if field.name in names:
-                parse = field.metadata["parse"]
-                self.get(field.name, _text if parse is table_source else parse)
+                parse = partial(kinds.converted, annotation=field.type)
+                self.get(field.name, _text if field.type is kinds.SideTable else parse)
         return {name: value for name, value in self.values.items() if name in names}
 
     @contextmanager
@@ -206,8 +210,16 @@ def _names(declared: type[OptionSet], without: Collection[str] = ()) -> list[str
 
 
 def _side_files(declared: type[OptionSet], options: dict[str, Any]) -> list[str]:
-    takes_file = (field for field in fields(declared) if field.metadata["parse"] is table_source)
+    takes_file = (field for field in fields(declared) if field.type is kinds.SideTable)
     return [options[field.name] for field in takes_file if field.name in options]
+
+
+def period(value: Any) -> Any:
+    return kinds.converted(value, kinds.Period)
+
+
+def choice(*allowed: str) -> Callable[[Any], Any]:
+    return partial(kinds.converted, annotation=Annotated[str, kinds.choice(*allowed)])
 
 
 def _text(value: Any) -> str:

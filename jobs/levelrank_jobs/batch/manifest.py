@@ -10,6 +10,7 @@ from typing import Any
 import levelrank
 import levelrank_jobs
 from levelrank.errors import InputError
+from levelrank.notes import Note
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.files import replacing
 from levelrank_jobs.batch.cache import key_of
@@ -47,7 +48,7 @@ def read_records(output: Path) -> dict[str, Record]:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
-        tell([f"{path} is damaged, and will be written anew."])
+        tell([Note("damaged", f"{path} is damaged, and will be written anew.")])
         return {}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from levelrank import __version__
+from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank_jobs.batch.cache import Cache
 from levelrank_jobs.batch.job import Entry
@@ -52,7 +53,7 @@ class Plan:
     fingerprint: str  # of all that its published files follow from
     input_bytes: int
     units: list[Unit] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
 

@@ -8,6 +8,7 @@ import polars as pl
 from levelrank.api.fit import merged_notes
 from levelrank.api.team_info import with_team_info
 from levelrank.games.table import Games
+from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank_jobs.batch.cache import unpack
 from levelrank_jobs.batch.compute import with_lines
@@ -29,9 +30,7 @@ def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:
         spellings=frames["spellings"],
     )
     if plan.failures:
-        return [
-            Failure(with_lines(error, unit, league), unit) for error, unit in plan.failures if unit
-        ]
+        return plan.failures
 
     # Snapshots go first: a table must never be published that the next run cannot compare with.
     new_snapshots: dict[Path, bytes] = {}
@@ -55,7 +54,8 @@ def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:
             "compared_with": _named(snapshots, since, folder),
         }
 
-    notes = plan.notes + options.idle_notes(entry.models) + _said_once(views)
+    records = plan.notes + options.idle_notes(entry.models) + _said_once(views)
+    notes = [note.for_command() for note in records]
     contents[folder / REPORT] = ratings_page(
         entry.name, views, notes, [*plan.inputs], options.confidence
     )
@@ -78,7 +78,12 @@ def _gathered(
         places = league.rows[frames["games"]["line"] + unit.first_row]
         files = pl.Series("file", league.files).gather(places["file"])
         games.append(frames["games"].with_columns(files, places["line"]))
-        notes.append((unit.season, [with_lines(note, unit, league) for note in about["notes"]]))
+        notes.append(
+            (
+                unit.season,
+                [with_lines(Note.from_json(note), unit, league) for note in about["notes"]],
+            )
+        )
         summaries.append(about["summary"])
         took = {"cached": unit.cached, "seconds": round(about["seconds"], 4)}
         records.append(about["summary"] | took)
@@ -86,11 +91,11 @@ def _gathered(
     return ModelView(model, table, summaries, games, trend, merged_notes(notes)), records
 
 
-def _said_once(views: list[ModelView]) -> list[str]:
+def _said_once(views: list[ModelView]) -> list[Note]:
     """The models' notes, with the model's name on those that do not hold for all."""
     shared = set.intersection(*(set(view.notes) for view in views))
     said = (
-        note if note in shared else f"{view.model}: {note}" for view in views for note in view.notes
+        note if note in shared else note.about(view.model) for view in views for note in view.notes
     )
     return list(dict.fromkeys(said))
 

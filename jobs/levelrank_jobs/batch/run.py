@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from levelrank.errors import InputError, LevelrankError
+from levelrank.notes import Note
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import WorkerLostError, Workers
 from levelrank_jobs.batch import log, manifest
@@ -59,7 +60,7 @@ def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> 
         try:
             manifest.write_manifest(job.output, about | sections)
         except InputError as error:
-            tell([str(error)])
+            tell([Note("not written", error.message)])
             return [*failed, manifest.NAME]
     return failed
 
@@ -85,7 +86,7 @@ class _Run:
                 with chdir(self.setting.home):
                     inputs, size = input_hashes(entry, targets)
             except LevelrankError as error:
-                self._fail(entry, [Failure(str(error))])
+                self._fail(entry, [Failure(error.message)])
                 continue
             fingerprint = key_of(self.setting.program, asdict(entry), inputs)
             last = self.last.get(entry.name, {})
@@ -133,7 +134,7 @@ class _Run:
                 if isinstance(outcome, bytes):
                     cache.put(unit.key, outcome)
             except InputError as error:
-                outcome = Failure(str(error))
+                outcome = Failure(error.message)
             if isinstance(outcome, Failure):
                 plan.failures.append(Failure(outcome.error, unit))
 
@@ -213,7 +214,7 @@ def _attempt(task: tuple[Any, ...]) -> tuple[Any, float]:
     except (KeyboardInterrupt, SystemExit):
         raise
     except LevelrankError as error:
-        outcome = Failure(str(error))
+        outcome = Failure(error.message)
     except MemoryError:
         outcome = Failure("Out of memory. Use fewer --jobs, or no_se = true.")
     except BaseException as error:  # a panic in Polars is no Exception
@@ -222,4 +223,4 @@ def _attempt(task: tuple[Any, ...]) -> tuple[Any, float]:
 
 
 def _opened(result: tuple[Any, float] | WorkerLostError) -> tuple[Any, float]:
-    return (Failure(str(result)), 0.0) if isinstance(result, WorkerLostError) else result
+    return (Failure(result.message), 0.0) if isinstance(result, WorkerLostError) else result

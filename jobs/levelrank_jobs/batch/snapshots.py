@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
+from levelrank.notes import Note
 from levelrank_jobs.batch.manifest import FORMAT, refuse_newer
 
 NAME_FORMAT = "%Y-%m-%dT%H%M%SZ.parquet"
@@ -20,7 +21,7 @@ class Snapshots:
     """The snapshots of one table. What they yield depends on them alone, never on today's date."""
 
     folder: Path
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def current(self, table: pl.DataFrame, now: datetime) -> tuple[datetime, bytes | None]:
         """The time of the snapshot that holds this table, and its bytes if it is yet to write."""
@@ -44,8 +45,11 @@ class Snapshots:
         found = self._newest([time for time in earlier if time.date() <= (current - span).date()])
         if found[0] is None:
             self.notes.append(
-                f"No snapshot is {span.days} days older than this table, so its change columns "
-                "are empty."
+                Note(
+                    "no baseline",
+                    f"No snapshot is {span.days} days older than this table, so its change columns "
+                    "are empty.",
+                )
             )
         return found
 
@@ -70,7 +74,8 @@ class Snapshots:
                 refuse_newer(path, int(pl.read_parquet_metadata(io.BytesIO(content))[FORMAT_KEY]))
                 return taken, pl.read_parquet(content)
             except (KeyError, ValueError, OSError, *_POLARS_ERRORS):
-                self.notes.append(f"The snapshot {path.name} cannot be read, and was passed over.")
+                finding = f"The snapshot {path.name} cannot be read, and was passed over."
+                self.notes.append(Note("damaged", finding))
         return None, None
 
 

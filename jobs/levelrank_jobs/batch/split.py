@@ -12,16 +12,13 @@ from levelrank.games.cleaning.names import find_teams
 from levelrank.games.read import read_games
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
-from levelrank.options import Options
+from levelrank.options import Options, Scope
 from levelrank_jobs.batch.cache import key_of, pack
 from levelrank_jobs.batch.plan import Plan, Setting, Unit
 from levelrank_jobs.site.evidence import has_trend
 
 # These choose the games or dress the table. A fit sees only their effect on its games.
-NOT_FOR_FITS = (
-    *("season", "season_starts", "all_together", "since", "pool_outside", "aliases", "column"),
-    *("skip_bad_rows", "team_info", "rank_within", "jobs"),
-)
+NOT_FOR_FITS = Scope.READING | Scope.CHOOSING | Scope.TEAM_INFO | Scope.RUNNING
 
 
 def split(plan: Plan, setting: Setting) -> Plan:
@@ -34,9 +31,11 @@ def split(plan: Plan, setting: Setting) -> Plan:
     units, first_row = [], 0
     for number, (season, part) in enumerate(seasons.items(), 1):
         rows, teams = _standing_alone(part, anchors)
-        digest = hashlib.sha256(rows.hash_rows().to_numpy().tobytes()).hexdigest()
+        digest = hashlib.sha256(
+            rows.drop("file", "line").hash_rows().to_numpy().tobytes()
+        ).hexdigest()
         content = key_of(digest, teams.to_list())
-        games_key = key_of(plan.fingerprint, content)
+        games_key = key_of(plan.fingerprint, season)
         work = [("fit", model) for model in plan.entry.models]
         if number == len(seasons) and has_trend(part, options):
             work.append(("precision", plan.entry.models[0]))
@@ -58,7 +57,7 @@ def split(plan: Plan, setting: Setting) -> Plan:
 
 
 def _for_fits(options: Options, anchors: pl.Series) -> Options:
-    kept = {name: value for name, value in vars(options).items() if name not in NOT_FOR_FITS}
+    kept = {each.name: getattr(options, each.name) for each in Options.within(~NOT_FOR_FITS)}
     kept["anchor"] = tuple(zip(anchors, (value for _, value in options.anchor), strict=True))
     kept["until"] = options.until if options.half_life else None
     return Options(**kept)
@@ -71,5 +70,5 @@ def _standing_alone(part: Games, anchors: Ints) -> tuple[pl.DataFrame, pl.Series
     named[sides["home"]] = named[sides["away"]] = named[anchors] = True
     number = np.cumsum(named, dtype=np.int32) - 1
     renumbered = [pl.Series(side, number[teams]) for side, teams in sides.items()]
-    rows = part.rows.drop("file", "line", "season").with_columns(renumbered)
+    rows = part.rows.drop("season").with_columns(renumbered)
     return rows, part.teams.filter(named)

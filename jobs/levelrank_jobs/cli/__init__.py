@@ -8,6 +8,7 @@ import sys
 import click
 
 from levelrank import LevelrankError, __version__
+from levelrank.runtime.allocator import keep_freed_pages
 from levelrank_jobs.cli import batch, check, ratings, tournaments
 from levelrank_jobs.cli.feedback import listening, say
 
@@ -32,11 +33,12 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports make many objects and no garbage. Searching them takes a fifth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    keep_freed_pages()
     try:
         with listening():
             levelrank.main(arguments, prog_name="levelrank")
     except LevelrankError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.message}")
         sys.exit(2)
     except MemoryError:
         say("Error: out of memory. Use fewer --jobs, fewer games at once, or --no-se.")

@@ -1,13 +1,13 @@
 """Command-line parameters, made from the engine's own declarations of its options."""
 
-from collections.abc import Callable, Collection
-from dataclasses import fields
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from levelrank.options import OptionSet, flag
+from levelrank.options.functions import Keywords
+from levelrank.spelling import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -24,16 +24,12 @@ summary_option = click.option(
 )
 
 
-def options_of(
-    declared: type[OptionSet], without: Collection[str] = ()
-) -> Callable[[Command], Command]:
-    """Give a command every option of a set. It receives them as typed, or as None."""
+def options_of(keywords: Keywords[Any]) -> Callable[[Command], Command]:
+    """Give a command its function's options. It receives them as typed, or as None."""
 
     def decorate(command: Command) -> Command:
-        for field in reversed(fields(declared)):
+        for field in reversed(keywords.declared()):
             about = field.metadata
-            if field.name in without:
-                continue
             if field.default is False:
                 settings: dict[str, Any] = {"is_flag": True}
             else:

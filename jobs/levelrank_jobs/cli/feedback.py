@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from levelrank.runtime.feedback import logger, progress
+from levelrank.spelling import on_command_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -28,10 +29,12 @@ def listening() -> Iterator[None]:
     notes, bar = _Notes(), _Bar()
     logger.addHandler(notes)
     token = progress.set(bar.show if sys.stderr.isatty() else None)
+    spelling = on_command_line.set(True)
     try:
         yield
     finally:
         bar.close()
+        on_command_line.reset(spelling)
         progress.reset(token)
         logger.removeHandler(notes)
 

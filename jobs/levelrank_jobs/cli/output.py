@@ -48,7 +48,7 @@ def _check_outputs(output: Path | None, second: Path | None, sources: list[Path]
         try:
             writer_for(output)
         except InputError as error:
-            raise InputError(f"{error} For a page, use .html.") from None
+            raise InputError(f"{error.message} For a page, use .html.") from None
     taken = {path.resolve() for path in sources}
     for path in filter(None, [output, second]):
         if path.resolve() in taken:
@@ -108,7 +108,7 @@ def _page(
         names = [Path(file).name.partition(".")[0] for file in fit.games.files]
         return fit_page(names[0] if len(names) == 1 else "Ratings", fit, inputs)
     title = f"{str(command.info_name).capitalize()} {season or ''}".strip()
-    notes = without_folders(notes, inputs)
+    notes = without_folders(map(str, notes), inputs)
     for name in {"file", "detail"} & set(table.columns):
         texts = table[name].drop_nulls().unique()
         table = table.with_columns(pl.col(name).replace(texts, without_folders(texts, inputs)))

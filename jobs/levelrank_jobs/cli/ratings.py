@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import levelrank
-from levelrank.options import NOT_FOR_PLANS, TABLE_OPTIONS, Options
+from levelrank.options import Options, functions
 from levelrank_jobs.cli.declare import games_argument, options_of, output_option, summary_option
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @games_argument
 @output_option
 @summary_option
-@options_of(Options)
+@options_of(functions.RATE)
 def rate(**given: Any) -> None:
     """Rate the teams, with standard errors."""
     fit = _fit(given)
@@ -31,7 +31,7 @@ def rate(**given: Any) -> None:
 @click.option("--teams", nargs=2, required=True, metavar="A B", help="The two teams.")
 @output_option
 @summary_option
-@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+@options_of(functions.COMPARE)
 def compare(teams: tuple[str, str], **given: Any) -> None:
     """Is A better than B, and by how much?"""
     fit = _fit(given, latest=True)
@@ -43,7 +43,7 @@ def compare(teams: tuple[str, str], **given: Any) -> None:
 @games_argument
 @output_option
 @summary_option
-@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+@options_of(functions.RESIDUALS)
 def residuals(**given: Any) -> None:
     """Adjust every game, and flag blunders."""
     fit = _fit(given)
@@ -55,7 +55,7 @@ def residuals(**given: Any) -> None:
 @click.option("--fixtures", required=True, metavar="FILE", help="Table of home and away teams.")
 @output_option
 @summary_option
-@options_of(Options, without=(*TABLE_OPTIONS, "no_se"))
+@options_of(functions.PREDICT)
 def predict(**given: Any) -> None:
     """Give margins and chances for games to come."""
     closing = (
@@ -71,7 +71,7 @@ def predict(**given: Any) -> None:
 @click.option("--team", required=True, metavar="A", help="The team.")
 @output_option
 @summary_option
-@options_of(Options, without=TABLE_OPTIONS)
+@options_of(functions.EXPLAIN)
 def explain(team: str, **given: Any) -> None:
     """Show the games behind one rating."""
     fit = _fit(given, latest=True)
@@ -89,7 +89,7 @@ def explain(team: str, **given: Any) -> None:
     "--every", default="7d", metavar="PERIOD", show_default=True, help="Such as 1d or 2w."
 )
 @output_option
-@options_of(Options)
+@options_of(functions.HISTORY)
 def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
     """Follow ratings and their precision through the season."""
     from levelrank_jobs.cli.output import emit, prepare_outputs
@@ -103,7 +103,7 @@ def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
 @click.option("--add", default="0", metavar="N", help="Choose this many further games.")
 @click.option("--candidates", metavar="FILE", help="Table of the games that could be added.")
 @output_option
-@options_of(Options, without=NOT_FOR_PLANS)
+@options_of(functions.PLAN)
 def plan(games: tuple[str, ...], output: Path | None, **given: Any) -> None:
     """Give a schedule's precision, or the games that would help it most."""
     from levelrank_jobs.cli.output import emit, prepare_outputs

@@ -2,37 +2,24 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import levelrank
-from levelrank.options import TABLE_OPTIONS, Options
-from levelrank.tournament.options import (
-    FOLDER_OPTIONS,
-    BacktestOptions,
-    BracketOptions,
-    ForecastOptions,
-    OddsOptions,
-    PoolOptions,
-)
+from levelrank.options.functions import BACKTEST, BRACKET, ODDS, POOL, Keywords
 from levelrank_jobs.cli.declare import Command, options_of, output_option, summary_option
 
 if TYPE_CHECKING:
     from levelrank import TournamentTable
 
-RATING_OPTIONS = {field.name for field in fields(Options)}
-NOT_FOR_CHANCES = (*TABLE_OPTIONS, "model", "season", "anchor", "confidence", "min_games", "no_se")
 
-
-def _parameters(declared: type[ForecastOptions]) -> Callable[[Command], Command]:
+def _parameters(keywords: Keywords[Any]) -> Callable[[Command], Command]:
     """DATA, the outputs, a command's own options, and the rating options that bear on it."""
-    folder_only = declared is BacktestOptions
-    unused = RATING_OPTIONS - set(FOLDER_OPTIONS) if folder_only else NOT_FOR_CHANCES
+    folder_only = keywords is BACKTEST
 
     def decorate(command: Command) -> Command:
-        command = options_of(declared)(options_of(Options, without=unused)(command))
+        command = options_of(keywords)(command)
         argument = click.argument("data", nargs=1 if folder_only else -1, required=True)
         return argument(output_option(summary_option(command)))
 
@@ -40,7 +27,7 @@ def _parameters(declared: type[ForecastOptions]) -> Callable[[Command], Command]
 
 
 @click.command()
-@_parameters(OddsOptions)
+@_parameters(ODDS)
 def odds(**given: Any) -> None:
     """Give each team's chance to win each round.
 
@@ -50,7 +37,7 @@ def odds(**given: Any) -> None:
 
 
 @click.command()
-@_parameters(BracketOptions)
+@_parameters(BRACKET)
 def bracket(**given: Any) -> None:
     """Pick the bracket with the most expected points.
 
@@ -60,7 +47,7 @@ def bracket(**given: Any) -> None:
 
 
 @click.command()
-@_parameters(PoolOptions)
+@_parameters(POOL)
 def pool(**given: Any) -> None:
     """Pick the bracket most likely to win a pool.
 
@@ -70,7 +57,7 @@ def pool(**given: Any) -> None:
 
 
 @click.command()
-@_parameters(BacktestOptions)
+@_parameters(BACKTEST)
 def backtest(**given: Any) -> None:
     """Score forecasts on past tournaments.
 

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from levelrank.api.fit import Fit
+from levelrank.notes import Note
 from levelrank_jobs.site.evidence import (
     MOST_POINTS,
     has_trend,
@@ -36,7 +37,7 @@ class ModelView:
     summaries: list[dict[str, Any]]
     games: list[pl.DataFrame]
     trend: list[dict[str, Any]]  # through the latest season; may be empty
-    notes: list[str]
+    notes: list[Note]
     updated: datetime | None = None
     since: datetime | None = None  # what the change columns count from
 
@@ -49,7 +50,7 @@ def fit_page(title: str, fit: Fit, inputs: Sequence[str]) -> bytes:
     )
     shown = seasons[-_seasons_shown(fit.summary["fits"]) :]
     games = [plotted_games(season.estimate, options) for season in shown]
-    view = ModelView(options.model, fit.table, fit.summary["fits"], games, trend, fit.notes)
+    view = ModelView(options.model, fit.table, fit.summary["fits"], games, trend, fit.records)
     return ratings_page(title, [view], fit.notes, inputs, options.confidence)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import levelrank
 from levelrank.games.simulate import simulate_league
-from levelrank.options import MODELS
+from levelrank.registry import MODELS
 from levelrank_jobs.site import ratings
 from levelrank_jobs.site.page import without_folders
 

@@ -7,6 +7,7 @@ from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.formats.cells import MIXER
 from levelrank.games.table import places
+from levelrank.notes import Note
 
 # A game seen from its lower-numbered team, so that it looks the same from either side.
 _in_order = pl.col("home") < pl.col("away")
@@ -23,7 +24,7 @@ OUTCOME = ["low_score", "high_score", "low_result"]
 
 
 def count_once(
-    rows: pl.DataFrame, omissions: Omissions, notes: list[str], date_doubt: str | None
+    rows: pl.DataFrame, omissions: Omissions, notes: list[Note], date_doubt: str | None
 ) -> pl.DataFrame:
     if "listed_home" in rows.columns:
         rows = _merge_sides(rows, omissions, notes)
@@ -32,10 +33,9 @@ def count_once(
     if len(omissions.files) > 1:
         rows = _merge_files(rows, omissions, date_doubt)
     if len(twins := _identical(rows)):
-        notes.append(
-            f"Kept {counted(len(twins), 'row')} identical to an earlier one, since double-headers "
-            f"are real ({places(omissions.files, twins)})."
-        )
+        kept = f"Kept {counted(len(twins), 'row')} identical to an earlier one"
+        where = places(omissions.files, twins)
+        notes.append(Note("twins", f"{kept}, since double-headers are real.", len(twins), where))
     return rows
 
 
@@ -57,7 +57,7 @@ def _match(left: pl.DataFrame, right: pl.DataFrame, keys: list[str]) -> pl.DataF
     return left.join(right, [*keys, "nth"], nulls_equal=True, coalesce=False)
 
 
-def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[str]) -> pl.DataFrame:
+def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[Note]) -> pl.DataFrame:
     """A team/opponent layout lists most games twice. The home side's row is the one kept."""
     listed = _keyed(rows).filter(pl.col("listed_home").is_not_null())
     game_id = pl.col("game_id") if "game_id" in rows.columns else pl.lit(None, pl.String)
@@ -107,7 +107,8 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[str]) -> 
     if len(differing):
         both = pl.format("{} over {}", kept_at, omissions.place("file", "line"))
         chosen_rows = examples(differing.head(6).select(both).to_series())
-        notes.append(f"Where the two sides' rows disagree, took {chosen_rows}.")
+        finding = f"Where the two sides' rows disagree, took {chosen_rows}."
+        notes.append(Note("side chosen", finding, len(differing)))
     return _without(rows, dropped)
 
 

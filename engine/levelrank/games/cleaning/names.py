@@ -10,6 +10,7 @@ from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.formats.cells import as_text
 from levelrank.games.table import NO_SPELLINGS, Games
+from levelrank.notes import Note
 
 UNTIDY = r"[^ -~]|^[ (#]| $|  "
 INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
@@ -76,7 +77,7 @@ def identify(spellings: pl.DataFrame, aliases: pl.DataFrame | None) -> Roster:
     return Roster(teams, others, numbers)
 
 
-def shared_id_notes(spellings: pl.DataFrame) -> list[str]:
+def shared_id_notes(spellings: pl.DataFrame) -> list[Note]:
     """Files that each number their own teams would merge strangers."""
     if "id" not in spellings.columns:
         return []
@@ -87,8 +88,13 @@ def shared_id_notes(spellings: pl.DataFrame) -> list[str]:
     if shared.is_empty():
         return []
     return [
-        f"Took names with one id for one team ({examples(shared.head(6))}). If each file numbers "
-        "its own teams, ignore their ids, as in --column home_id= --column away_id=."
+        Note(
+            "shared id",
+            f"Took names with one id for one team ({examples(shared.head(6))}).",
+            len(shared),
+            advice="If each file numbers its own teams, ignore their ids, as in "
+            "--column home_id= --column away_id=.",
+        )
     ]
 
 

@@ -11,6 +11,7 @@ from levelrank.errors import InputError, counted
 from levelrank.games.columns.roles import Columns
 from levelrank.games.formats.cells import as_text
 from levelrank.games.table import NONE_SKIPPED, places
+from levelrank.notes import Note, listed
 
 # What is counted, and the note.
 KINDS = {
@@ -74,22 +75,32 @@ class Omissions:
         shown = bad.head(MOST_SHOWN).select("file", "line", "reason").rows()
         report = [f"{self.files[file]}, line {line}: {reason}" for file, line, reason in shown]
         if len(more := bad.slice(MOST_SHOWN)):
-            report.append(f"And {counted(len(more), 'more row')} ({places(self.files, more)}).")
+            where = listed(places(self.files, more))
+            report.append(f"And {counted(len(more), 'more row')} ({where}).")
         if can_skip:
             report.append(
                 f"To go on without {'them' if len(bad) > 1 else 'it'}, use --skip-bad-rows."
             )
         raise InputError("\n".join(report))
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         if not self.parts:
             return []
         by_kind = self._all().partition_by("kind", as_dict=True)
         return [
-            f"{note.format(counted(len(rows), noun))} ({places(self.files, rows)})."
+            Note(
+                kind,
+                f"{note.format(counted(len(rows), noun))}.",
+                len(rows),
+                places(self.files, rows),
+            )
             for kind, (noun, note) in KINDS.items()
             if (rows := by_kind.get((kind,))) is not None
         ]
+
+    def account(self) -> str:
+        """Why no row is left, for an error."""
+        return " ".join(note.for_command() for note in self.notes())
 
     def record(self) -> pl.DataFrame:
         """As Games.skipped has it."""

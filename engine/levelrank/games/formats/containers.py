@@ -23,6 +23,7 @@ from levelrank.games.formats.sources import (
 )
 from levelrank.games.formats.text_formats import read_text_format
 from levelrank.games.formats.workbook import WORKBOOK_MAGIC, read_workbook
+from levelrank.notes import Note
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
@@ -112,7 +113,7 @@ def _decode(data: bytes) -> "CharsetMatch | None":
     return from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf).best()
 
 
-def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
+def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[Note, ...]]:
     """UTF-8 with Unix line ends, and any note on the encoding."""
     decoded = _decode(data)
     if decoded is None:
@@ -127,7 +128,11 @@ def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
         text = CODE_FENCE.sub(b"", text)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. It needs a header and at least one row.")
-    note = f"{name} was read as Windows-1252. If names look wrong, save it as UTF-8."
+    note = Note(
+        "encoding",
+        f"{name} was read as Windows-1252.",
+        advice="If names look wrong, save it as UTF-8.",
+    )
     return text, (note,) * (decoded.encoding == "cp1252")
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError, TooLargeError, examples, suggestion
 from levelrank.games.formats.cells import as_text
+from levelrank.notes import Note
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 2_000
@@ -30,7 +31,7 @@ class Sheet:
     header_line: int = 0  # if there is one
     format_name: str | None = None  # of a format that has no header of its own
     unreadable: Mapping[int, str] = field(default_factory=dict)  # why, by line
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     path: Path | None = None  # beside which other files may lie
 
     def __post_init__(self) -> None:

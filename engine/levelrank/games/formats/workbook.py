@@ -12,6 +12,7 @@ import polars as pl
 from levelrank.errors import InputError, TooLargeError, examples
 from levelrank.games.formats.sheet import HEADER_WITHIN, Sheet, find_header
 from levelrank.games.formats.sources import refuse_expansion
+from levelrank.notes import Note
 
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -29,11 +30,14 @@ def read_workbook(
     grid, (hits, at) = grids[title], headers[title]
     if bare and not hits:
         return Sheet(name, [""] * grid.width, grid, np.arange(1, grid.height + 1))
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if alike := [other for other in headers if other != title and headers[other][0] == hits]:
         notes = (
-            f'{name}: read the sheet "{title}" and not {examples(alike)}. '
-            f'To read another, name it, as in "{name}#{alike[0]}".',
+            Note(
+                "worksheet",
+                f'{name}: read the sheet "{title}" and not {examples(alike)}.',
+                advice=f'To read another, name it, as in "{name}#{alike[0]}".',
+            ),
         )
     header = [heading or "" for heading in grid.row(at)]
     lines = np.arange(at + 2, grid.height + 1)

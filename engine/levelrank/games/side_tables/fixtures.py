@@ -19,6 +19,7 @@ from levelrank.games.formats.containers import open_sheet
 from levelrank.games.formats.sheet import key
 from levelrank.games.side_tables.team_lists import OUTSIDERS
 from levelrank.games.table import Games
+from levelrank.notes import Note
 from levelrank.options import Options
 
 OF_RESULTS = ("score", "result", "status", "notes", "played", "forfeit", "weight", "season")
@@ -27,7 +28,7 @@ TEAM_ROLES = {side for layout in LAYOUTS for side in layout.sides}
 
 def read_fixtures(
     source: Any, games: Games, options: Options, each_once: bool = False
-) -> tuple[pl.DataFrame, list[str]]:
+) -> tuple[pl.DataFrame, list[Note]]:
     """Read any layout of games, or (home, away) pairs, and give notes too. Scores are ignored.
 
     The columns are home and away (positions in `games.teams`), at_home, date and line. With
@@ -47,12 +48,13 @@ def read_fixtures(
         rows = count_once(rows, omissions, notes, listing.date_doubt)
     omissions.refuse_bad_rows(can_skip=False)
     if rows.is_empty():
-        why = " ".join(omissions.notes()) or "Add a row for each game."
+        why = omissions.account() or "Add a row for each game."
         raise InputError(f"{name}: there are no fixtures. {why}")
-    notes += [f"{name}: {note}" for note in omissions.notes()]
+    notes += [note.about(name) for note in omissions.notes()]
     if listing.date_doubt:
         rows = rows.with_columns(date=pl.lit(None, pl.Date))
-        notes.append(f"{name}: the dates are unclear, and go unused. Write them like 2019-03-17.")
+        unused = f"{name}: the dates are unclear, and go unused."
+        notes.append(Note("dates unused", unused, advice="Write them like 2019-03-17."))
     return rows.select("home", "away", "at_home", "date", "line"), notes
 
 

@@ -12,10 +12,11 @@ from levelrank.games.formats.cells import numbers
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, Table, read_table
 from levelrank.games.side_tables.team_lists import OUTSIDERS
 from levelrank.games.table import Games
+from levelrank.notes import Note
 from levelrank.options import Options
 
 
-def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.DataFrame, list[str]]:
+def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.DataFrame, list[Note]]:
     """A row for each team, or for each team and season, named as in the games; and notes."""
     table = read_table(source, {"team": TEAM_HEADINGS, "season": ()}, name="the team info")
     if "team" not in table and not table.others:
@@ -30,12 +31,14 @@ def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.Data
         raise InputError(f"{table.name} matches none of the teams: {problem}")
     notes = list(table.sheet.notes)
     if len(strangers := names.filter(~found).unique(maintain_order=True)):
-        notes.append(
+        finding = (
             f"{table.name}: no games for {counted(len(strangers), 'team')} ({examples(strangers)})."
         )
+        notes.append(Note("listed without games", finding, len(strangers)))
     if len(lacking := np.setdiff1d(np.arange(len(games.teams)), positions)):
         listed = examples(games.teams.gather(lacking))
-        notes.append(f"{table.name} has no row for {counted(len(lacking), 'team')} ({listed}).")
+        finding = f"{table.name} has no row for {counted(len(lacking), 'team')} ({listed})."
+        notes.append(Note("not listed", finding, len(lacking)))
 
     if options.pool_outside is not None:  # what is true of one outsider is not true of the pool
         pooled = games.teams.gather(positions.clip(0)) == OUTSIDERS

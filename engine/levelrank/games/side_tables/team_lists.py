@@ -12,6 +12,7 @@ from levelrank.games.cleaning.names import UNKNOWN, match_teams, name_keys, tidy
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
 from levelrank.games.table import Games
+from levelrank.notes import Note
 
 OUTSIDERS = "Other"
 ALIAS_ROLES = {
@@ -70,13 +71,12 @@ def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
             f'{table.name} lists a team called "{OUTSIDERS}", which is the name of the pooled '
             "team. Rename it with --aliases."
         )
-    notes = [
-        f'Pooled {counted(int((~inside).sum()), "team")} not in {table.name} as "{OUTSIDERS}".'
-    ]
+    outsiders = int((~inside).sum())
+    finding = f'Pooled {counted(outsiders, "team")} not in {table.name} as "{OUTSIDERS}".'
+    notes = [Note("pooled", finding, outsiders)]
     if len(absent := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
-        notes.append(
-            f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
-        )
+        finding = f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
+        notes.append(Note("listed without games", finding, len(absent)))
 
     pooled = games.teams.clone().scatter(np.flatnonzero(~inside), OUTSIDERS)
     teams = pooled.unique().sort()

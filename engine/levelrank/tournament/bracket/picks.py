@@ -6,8 +6,8 @@ import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted, examples
+from levelrank.options.tournaments import ScoringOptions
 from levelrank.tournament.bracket.tree import Bracket
-from levelrank.tournament.options import ScoringOptions
 
 FIRST_ROUND_POINTS = 10
 TIE = 1e-12  # merits that differ by less, relative to their size, differ only by rounding

@@ -3,6 +3,7 @@
 from typing import Any
 
 from levelrank.errors import InputError
+from levelrank.options.tournaments import ForecastOptions
 from levelrank.tournament.forecasts import gupta, kaplan_garstka, margins, west
 from levelrank.tournament.forecasts.fold import Forecaster
 from levelrank.tournament.forecasts.predictors import (
@@ -13,7 +14,6 @@ from levelrank.tournament.forecasts.predictors import (
 )
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import COMPONENTS
-from levelrank.tournament.options import ForecastOptions
 
 FORECASTERS = {
     "default": Forecaster(margins.default, [COMPONENTS]),

@@ -10,6 +10,7 @@ import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import examples
+from levelrank.notes import Note
 from levelrank.tournament.forecasts.predictors import Predictor
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.season import MissingDataError
@@ -21,7 +22,7 @@ Lesson = TypeVar("Lesson")
 class Forecast:
     chances: Floats  # [i, j]: that team i beats team j; may be NaN if either is out
     summary: dict[str, Any] = field(default_factory=dict)
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
     by_round: Floats | None = None  # odds of a model that gives them without regard to the draw
 
 

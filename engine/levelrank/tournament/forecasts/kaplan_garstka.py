@@ -13,6 +13,7 @@ from levelrank.games.side_tables.reader import Table, read_table
 from levelrank.games.side_tables.team_lists import pool_outsiders
 from levelrank.models import fit_model
 from levelrank.models.league import League
+from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.tournament.forecasts.fold import Fold, Forecast, differences
 from levelrank.tournament.forecasts.predictors import BUILT_IN
@@ -55,7 +56,12 @@ def bradley_terry(fold: Fold) -> Forecast:
         in_nit = table.text("secondary_tourney").is_in(["NIT", "WNIT"])
         kept += table.text("team_id").filter(in_nit).to_list()
     else:
-        notes.append("There is no list of the NIT's teams, so they are pooled with the others.")
+        notes.append(
+            Note(
+                "stand-in",
+                "There is no list of the NIT's teams, so they are pooled with the others.",
+            )
+        )
     games = pool_outsiders(games, kept, Omissions(list(games.files)))
 
     options = Options(model="bradley-terry", paper=True, no_se=True)
@@ -64,7 +70,9 @@ def bradley_terry(fold: Fold) -> Forecast:
         estimate = fit_model(league, options)
     except FitError:
         estimate = fit_model(league, replace(options, prior_ties=0.5))
-        notes.append("An unbeaten team leaves no finite maximum, so each team got half a tie.")
+        notes.append(
+            Note("prior", "An unbeaten team leaves no finite maximum, so each team got half a tie.")
+        )
     numbers = league.numbers(match_teams(games, bracket.names))
     if np.ptp(league.group[numbers[fold.contenders]]):
         raise MissingDataError("no chain of games links all the teams of the field.")

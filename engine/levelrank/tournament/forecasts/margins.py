@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats
+from levelrank.notes import Note
 from levelrank.tournament.forecasts.blend import blend_weights
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
 from levelrank.tournament.forecasts.predictors import BUILT_IN, Predictor, of_field
@@ -23,6 +24,7 @@ RATING_PRIOR_SD = 0.15  # of the rating's coefficient, about 1
 OTHER_PRIOR_SD = 0.1  # of any other, about 0, in standard deviations of one game
 NOISE_PRIOR_GAMES = 50  # the weight of the belief that tournament games vary as others do
 HOSTING_SEASONS = 3
+UNTRAINED = Note("untrained", "With no tournament to train on, the ratings are taken as they are.")
 
 
 def default(fold: Fold) -> Forecast:
@@ -86,7 +88,7 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
     return Forecast(
         special.ndtr(edge / (noise * _spreads(folder, fold.event))),
         {"training_seasons": list(lessons), **fit.summary()},
-        [] if lessons else ["With no tournament to train on, the ratings are taken as they are."],
+        [] if lessons else [UNTRAINED],
     )
 
 

@@ -11,7 +11,7 @@ from levelrank.arrays import Floats
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.cleaning.names import UNKNOWN
 from levelrank.tournament.forecasts.blend import blended_ratings
-from levelrank.tournament.forecasts.components import with_newcomers
+from levelrank.tournament.kaggle.components import with_newcomers
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.rating_tables import locate_table, read_team_values
 from levelrank.tournament.kaggle.season import COMPONENTS, MissingDataError

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from levelrank.arrays import Floats
+from levelrank.options.tournaments import RuleOptions
 from levelrank.tournament.bracket.odds import given, round_odds
 from levelrank.tournament.bracket.picks import merits, pick_values, unpack
 from levelrank.tournament.forecasts.fold import Fold, Forecast
-from levelrank.tournament.options import RuleOptions
 
 LEAST_CHANCE = 1e-15  # keeps one wrong certainty from making a whole score infinite
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats, Ints
+from levelrank.notes import Note
 from levelrank.tournament.forecasts.fold import Fold, Forecast
 from levelrank.tournament.forecasts.predictors import BUILT_IN
 from levelrank.tournament.forecasts.regression import (
@@ -27,7 +28,7 @@ def west(fold: Fold) -> Forecast:
     plain, squared = _terms(fold.event.season)
     if PASSING[0] in plain and not _has_box_scores(fold):
         plain = plain[: -len(PASSING)]
-        notes.append("Without box scores, assists and turnovers are left out.")
+        notes.append(Note("stand-in", "Without box scores, assists and turnovers are left out."))
 
     def terms(event: Event | None = None) -> Floats:
         values = fold.values([BUILT_IN[name] for name in (*plain, *squared)], event)
@@ -44,7 +45,12 @@ def west(fold: Fold) -> Forecast:
     lessons = replace(fold, training=earlier).required_lessons(learn)
     rows, wins = (np.concatenate(part) for part in zip(*lessons.values(), strict=True))
     if any(season not in fold.folder.sagarin for season in [*lessons, fold.event.season]):
-        notes.append("Least-squares ratings stand in for Sagarin's in seasons that lack them.")
+        notes.append(
+            Note(
+                "stand-in",
+                "Least-squares ratings stand in for Sagarin's in seasons that lack them.",
+            )
+        )
 
     names = [*plain, *(f"{name}²" for name in squared)]
     mean, scale = rows.mean(axis=0), rows.std(axis=0) + 1e-12

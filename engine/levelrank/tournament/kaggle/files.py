@@ -11,6 +11,7 @@ from levelrank.games.cleaning.names import match_teams
 from levelrank.games.read import read_games
 from levelrank.games.side_tables.reader import read_table
 from levelrank.games.table import Games
+from levelrank.notes import Note
 from levelrank.options import Options
 
 PREFIXES = {"men": ("M", ""), "women": ("W",)}
@@ -109,5 +110,6 @@ def _with_box_scores(games: Games, path: Path) -> Games:
     rows = games.rows.join(either_way, keys, "left", maintain_order="left")
     notes = games.notes
     if (spare := len(table) - rows["home_FGA"].count()) > 0:
-        notes += (f"{path}: left out {counted(spare, 'box score')} that no game matches.",)
+        finding = f"{path}: left out {counted(spare, 'box score')} that no game matches."
+        notes += (Note("spare box scores", finding, spare),)
     return replace(games, rows=rows, notes=notes)

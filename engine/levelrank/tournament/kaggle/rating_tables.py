@@ -12,6 +12,7 @@ from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
 from levelrank.games.table import Games
+from levelrank.notes import Note
 
 
 def locate_table(text: str, folder: Path) -> tuple[Path, str | None] | None:
@@ -25,7 +26,7 @@ def locate_table(text: str, folder: Path) -> tuple[Path, str | None] | None:
 
 def read_team_values(
     source: Any, column: str | None, games: Games
-) -> tuple[dict[int, Floats], list[str]]:
+) -> tuple[dict[int, Floats], list[Note]]:
     """For each season, a value or NaN for each of `games.teams`; and notes."""
     value, notes = column or "value", []
     roles = {"season": ("year",), "team": ("team_id", *TEAM_HEADINGS)}
@@ -38,13 +39,21 @@ def read_team_values(
             raise InputError(f"{table.name} needs a column of values beside season and team.")
         value = table.others[0]
         if len(table.others) > 1:
-            notes.append(f"{table.name}: used the column {value}. Name another as FILE:COLUMN.")
+            notes.append(
+                Note(
+                    "column chosen",
+                    f"{table.name}: used the column {value}.",
+                    advice="Name another as FILE:COLUMN.",
+                )
+            )
 
     names = table.text("team")
     positions = match_teams(games, names)
     if len(strangers := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
         listed = f"{counted(len(strangers), 'team')} ({examples(strangers)})"
-        notes.append(f"{table.name}: left out {listed} with no games.")
+        notes.append(
+            Note("listed without games", f"{table.name}: left out {listed} with no games.")
+        )
     table, positions = table.keep(positions != UNKNOWN), positions[positions != UNKNOWN]
     seasons, row = np.unique(table.numbers("season"), return_inverse=True)
     repeated = ~pl.Series(row * len(games.teams) + positions).is_first_distinct().to_numpy()

@@ -12,7 +12,7 @@ from levelrank.games.table import Games
 from levelrank.models import fit_model
 from levelrank.models.league import League
 from levelrank.options import Options
-from levelrank.tournament.forecasts.components import Components, by_position, fit_components
+from levelrank.tournament.kaggle.components import Components, by_position, fit_components
 
 COMPONENTS = "components"
 
@@ -41,7 +41,7 @@ class RegularSeason:
             try:
                 self.fits[kind] = self._fit(kind)
             except FitError as error:
-                self.fits[kind] = str(error)
+                self.fits[kind] = error.message
         return self.fits
 
     def ratings(self, model: str) -> Ratings:

@@ -1,0 +1,134 @@
+"""The keywords of the public functions. `make keywords` writes this file."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import TypedDict
+
+from levelrank.options.kinds import TableSource
+
+
+class PlanKeywords(TypedDict, total=False):
+    season: str | int | None
+    season_starts: str | None
+    all_together: bool | None
+    since: date | str | None
+    until: date | str | None
+    pool_outside: TableSource | None
+    aliases: TableSource | None
+    column: Mapping[str, str | int] | str | Sequence[str | tuple[str, str | int]] | None
+    skip_bad_rows: bool | None
+    solver: str | None
+    jobs: int | None
+
+
+class BacktestKeywords(TypedDict, total=False):
+    model: TableSource | None
+    predictors: TableSource | None
+    league: str | None
+    points: float | str | Sequence[float] | None
+    seed_bonus: float | str | Sequence[float] | None
+    rule: str | None
+    seasons: int | str | Sequence[int | str] | None
+    validation: str | None
+    totals: bool | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None
+    solver: str | None
+    jobs: int | None
+
+
+class CheckKeywords(PlanKeywords, total=False):
+    model: str | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None
+
+
+class CompareKeywords(CheckKeywords, total=False):
+    anchor: Mapping[str, float] | str | Sequence[str | tuple[str, float]] | None
+    confidence: float | None
+    min_games: float | None
+
+
+class ResidualsKeywords(CompareKeywords, total=False):
+    pass
+
+
+class PredictKeywords(ResidualsKeywords, total=False):
+    pass
+
+
+class ExplainKeywords(PredictKeywords, total=False):
+    no_se: bool | None
+
+
+class OddsKeywords(PlanKeywords, total=False):
+    model: TableSource | None
+    predictors: TableSource | None
+    league: str | None
+    bracket: TableSource | None
+    results: TableSource | None
+    pairs: bool | None
+    all_pairs: bool | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None
+
+
+class RateKeywords(ExplainKeywords, total=False):
+    rank_range: bool | None
+    team_info: TableSource | None
+    rank_within: str | None
+
+
+class HistoryKeywords(RateKeywords, total=False):
+    pass
+
+
+class BracketKeywords(PlanKeywords, total=False):
+    model: TableSource | None
+    predictors: TableSource | None
+    league: str | None
+    bracket: TableSource | None
+    results: TableSource | None
+    points: float | str | Sequence[float] | None
+    seed_bonus: float | str | Sequence[float] | None
+    force: Mapping[str, int] | str | Sequence[str | tuple[str, int]] | None
+    rule: str | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None
+
+
+class PoolKeywords(PlanKeywords, total=False):
+    model: TableSource | None
+    predictors: TableSource | None
+    league: str | None
+    bracket: TableSource | None
+    results: TableSource | None
+    points: float | str | Sequence[float] | None
+    seed_bonus: float | str | Sequence[float] | None
+    force: Mapping[str, int] | str | Sequence[str | tuple[str, int]] | None
+    entries: int | None
+    pick_shares: TableSource | None
+    simulations: int | None
+    seed: int | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None

@@ -1,0 +1,112 @@
+"""The options that the commands on games share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from levelrank.errors import InputError
+from levelrank.notes import Note
+from levelrank.options import kinds
+from levelrank.options.declaring import OptionSet, Scope, option, switch
+from levelrank.registry import DEFAULT_MODEL, MODELS
+from levelrank.spelling import flag
+
+Anchors = Annotated[
+    tuple[tuple[str, float], ...], kinds.pairs("TEAM=VALUE, such as EDINA=1000", float)
+]
+Roles = Annotated[tuple[tuple[str, str], ...], kinds.pairs("ROLE=NAME, such as home=Host", str)]
+Solver = Annotated[str, kinds.choice("auto", "cholmod", "lapack")]
+
+
+@dataclass(frozen=True)
+class Options(OptionSet):
+    """How games are read, chosen and fitted."""
+
+    model: kinds.ModelName = option(
+        DEFAULT_MODEL, "NAME", f"One of {', '.join(MODELS)}.", Scope.FITTING
+    )
+    season: kinds.Label | None = option(None, "Y", "Use this season only.", Scope.CHOOSING)
+    season_starts: kinds.MonthDay | None = option(
+        None, "MM-DD", "Split dated games into seasons that start on this day.", Scope.CHOOSING
+    )
+    all_together: kinds.Switch = switch("Fit all seasons as one.", Scope.CHOOSING)
+    since: kinds.Day | None = option(
+        None, "DATE", "Leave out games before this day.", Scope.CHOOSING
+    )
+    until: kinds.Day | None = option(
+        None, "DATE", "Leave out games after this day.", Scope.CHOOSING
+    )
+    no_home: kinds.Switch = switch("Fit no home advantage.", Scope.FITTING)
+    anchor: Anchors = option(
+        (), "TEAM=VALUE", "Fix a team's rating; one for each group.", Scope.REPORTING, repeats=True
+    )
+    cap: kinds.Positive | None = option(
+        None, "POINTS", "Count no margin as more than this.", Scope.FITTING
+    )
+    half_life: kinds.Positive | None = option(
+        None, "DAYS", "Halve a game's relevance with each such span of age.", Scope.FITTING
+    )
+    prior_ties: kinds.NotNegative | None = option(
+        None, "X", "Tied games given to each team in likelihood models (0.5).", Scope.FITTING
+    )
+    big_win: kinds.Positive | None = option(
+        None, "POINTS", "Least margin of a big win (the median winning margin).", Scope.FITTING
+    )
+    pool_outside: kinds.SideTable = option(
+        None, "FILE", "Treat all teams that are not in this list as one team.", Scope.READING
+    )
+    confidence: kinds.Level = option(
+        0.95, "LEVEL", "Level of intervals and tests.", Scope.REPORTING
+    )
+    min_games: kinds.NotNegative | None = option(
+        None, "N", "Rank only teams with this many games.", Scope.REPORTING
+    )
+    no_se: kinds.Switch = switch("Give ratings alone, which needs no factor.", Scope.PRECISION)
+    rank_range: kinds.Switch = switch("Add each team's plausible range of ranks.", Scope.RANKING)
+    aliases: kinds.SideTable = option(
+        None, "FILE", "Table of other spellings and team names.", Scope.READING
+    )
+    column: Roles = option(
+        (), "ROLE=NAME", "Say which column plays a role.", Scope.READING, repeats=True
+    )
+    skip_bad_rows: kinds.Switch = switch(
+        "Go on without rows that cannot be read, and list them.", Scope.READING
+    )
+    team_info: kinds.SideTable = option(
+        None, "FILE", "Table of teams whose columns are added.", Scope.TEAM_INFO
+    )
+    rank_within: kinds.Text | None = option(
+        None, "COLUMN", "Rank within each value of this --team-info column.", Scope.TEAM_INFO
+    )
+    paper: kinds.Switch = switch("Follow the source paper's own conventions.", Scope.FITTING)
+    solver: Solver = option("auto", "NAME", "One of auto, cholmod, lapack.", Scope.SOLVING)
+    jobs: kinds.Workers | None = option(
+        None, "N", "Most worker processes to use (all cores).", Scope.RUNNING
+    )
+
+    def idle_notes(self, models: Sequence[str] = ()) -> list[Note]:
+        """A note for each option that was given, but means nothing to the models in use."""
+        models = models or [self.model]
+        users = {
+            "cap": ["least-squares", "offense-defense"],
+            "prior_ties": ["dual-proportion", "bradley-terry"],
+            "big_win": ["dual-proportion"],
+        }
+        return [
+            idle_note(name, " or ".join(models))
+            for name, heeding in users.items()
+            if getattr(self, name) is not None and set(models).isdisjoint(heeding)
+        ]
+
+    def __post_init__(self) -> None:
+        for one, other in [("no_se", "rank_range"), ("all_together", "season_starts")]:
+            if getattr(self, one) and getattr(self, other):
+                raise InputError(f"{flag(one)} and {flag(other)} cannot be used together.")
+        if self.since and self.until and self.since > self.until:
+            raise InputError(f"--since {self.since} is later than --until {self.until}.")
+        if self.rank_within and self.team_info is None:
+            raise InputError("--rank-within names a column of --team-info FILE. Give that too.")
+
+
+def idle_note(name: str, what: str) -> Note:
+    return Note("idle option", f"{flag(name)} has no effect on {what}.")
