@@ -75,7 +75,7 @@ def number(expected: str, **limits: float) -> Kind:
 
 
 def choice(*allowed: str) -> Kind:
-    pattern = f"^({'|'.join(map(re.escape, allowed))})$"
+    pattern = f"^({'|'.join(map(re.escape, allowed))})\\Z"
     return Kind(f"one of {', '.join(allowed)}", _as_word, limits={"pattern": pattern})
 
 
