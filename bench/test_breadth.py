@@ -6,8 +6,8 @@ import pytest
 
 import levelrank
 from bench.inputs import SHAPES, numbered, simulated
-from levelrank.api.export import WRITERS
 from levelrank.registry import MODELS
+from levelrank.runtime.export import WRITERS
 from tests.networks import random_pairs
 
 LEAGUES = [simulated(350, 0.2), simulated(20_000, 0.002), *list(SHAPES)[:4]]

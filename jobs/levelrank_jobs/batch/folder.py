@@ -52,7 +52,7 @@ def file_names(entry: Entry) -> list[str]:
 
 
 def in_formats(table: "pl.DataFrame", stem: Path, formats: list[str]) -> dict[Path, bytes]:
-    from levelrank.api.export import WRITERS
+    from levelrank.runtime.export import WRITERS
 
     contents = {}
     for ending in formats:

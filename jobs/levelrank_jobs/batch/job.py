@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from levelrank.api.export import WRITERS
 from levelrank.errors import InputError, suggestion
 from levelrank.options import Options, kinds
 from levelrank.options.declaring import OptionSet
 from levelrank.options.functions import BACKTEST
 from levelrank.registry import DEFAULT_MODEL
+from levelrank.runtime.export import WRITERS
 
 RESERVED_NAMES = r"manifest\.json|(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 LONGEST_NAME = 200  # bytes

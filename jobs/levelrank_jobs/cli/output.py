@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any
 import click
 import polars as pl
 
-from levelrank.api.export import export, write_csv, writer_for
+from levelrank.api.export import export
 from levelrank.errors import InputError
+from levelrank.runtime.export import writer_for
+from levelrank.runtime.export.digits import rounded_text
+from levelrank.runtime.export.text import write_csv
 from levelrank.runtime.files import replacing
 from levelrank_jobs.cli.feedback import CONTROL
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.site.columns import decimals, telling_columns
+from levelrank_jobs.site.columns import telling_columns
 
 if TYPE_CHECKING:
     from levelrank import Fit
@@ -140,7 +143,4 @@ def laid_out(table: pl.DataFrame) -> str:
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Boolean:
         return column.replace_strict({True: "yes", False: ""}, return_dtype=pl.String)
-    if not column.dtype.is_float():
-        return column.cast(pl.String)
-    digits = decimals(column)
-    return column.round(digits).cast(pl.Decimal(38, digits), strict=False).cast(pl.String)
+    return rounded_text(column)
