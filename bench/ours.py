@@ -33,16 +33,20 @@ def _normal_matrix(games):
     from levelrank.games.read import read_games
     from levelrank.linalg.system import System
     from levelrank.models.league import League
+    from levelrank.models.predictor import Predictor
+    from levelrank.models.terms.base import Terms
+    from levelrank.models.terms.teams import Teams
     from levelrank.options import Options
 
-    league = League(read_games(pl.read_parquet(games), Options()), Options())
-    system = System(league.network, league.design(with_home=False).normal(league.weight))
-    return league.network.pattern, system._ground(system.normal.core, 1.0)
+    league = League.of(read_games(pl.read_parquet(games), Options()), Options())
+    predictor = Predictor(league, Terms(Teams(league)), "auto")
+    system = System(predictor.network, predictor.normal(league.weight))
+    return predictor.network.pattern, system._ground(system.normal.core, 1.0)
 
 
 def order_factor_invert(games):
-    from levelrank.linalg.choice import fits
     from levelrank.linalg.cholmod import SparseAnalysis
+    from levelrank.runtime.memory import fits
 
     pattern, matrix = _normal_matrix(games)
     return lambda: {"diagonal": SparseAnalysis(pattern, fits).factor(matrix).inverse().diagonal}

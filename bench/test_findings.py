@@ -6,6 +6,7 @@ import pytest
 
 import levelrank
 from bench.inputs import REAL, numbered, plain
+from levelrank.models.pairings import Pairings
 from tests.networks import random_pairs
 
 MEN = REAL["a men's season"][0]
@@ -33,7 +34,7 @@ def held_out_log_loss(games, **options):
             pl.col("home").is_in(teams.implode()), pl.col("away").is_in(teams.implode())
         )
         home, away = (teams.search_sorted(test[side]).to_numpy() for side in ("home", "away"))
-        edge = estimate.pairings(home, away, 1.0 - test["neutral"].to_numpy()) @ estimate.parameters
+        edge = estimate.expected_edges(Pairings(home, away, 1.0 - test["neutral"].to_numpy()))
         result = (np.sign((test["home_score"] - test["away_score"]).to_numpy()) + 1) / 2
         loss = -result * np.log(estimate.distribution(edge)) - (1 - result) * np.log(
             estimate.distribution(-edge)

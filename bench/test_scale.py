@@ -5,6 +5,7 @@ import pytest
 
 from bench.inputs import REAL, simulated
 from levelrank.games.read import read_games
+from levelrank.linalg.choice import analyse
 from levelrank.models.league import League
 from levelrank.options import Options
 from levelrank.registry import MODELS
@@ -68,5 +69,7 @@ def test_growth(race, benchmark, inputs, tmp_path, teams):
     games, output = inputs.path(simulated(teams, 0)), tmp_path / "ratings.parquet"
     command(race, "Growth", f"{teams:,} teams", "rate", games, "-o", output)
     assert pl.read_parquet(output)["se"].count() == teams
-    entries = League(read_games(games, Options()), Options()).network.analysis.entries
+    entries = analyse(
+        League.of(read_games(games, Options()), Options()).graph.pattern, "auto"
+    ).entries
     benchmark.extra_info |= {"teams": teams, "entries": entries}

@@ -9,6 +9,7 @@ import levelrank
 from levelrank.linalg import choice, covariance
 from levelrank.linalg.design import Design
 from levelrank.linalg.factor import Symmetric
+from levelrank.runtime import memory
 from tests.networks import KINDS, league, names, random_pairs, shape
 
 
@@ -48,6 +49,7 @@ def test_factor_equals_dense_inverse(kind, values, solver):
     assert_selected(pattern, factor.inverse(), inverse)
     sandwich = inverse @ dense(pattern, meat) @ inverse
     assert_selected(pattern, factor.sandwich(meat), sandwich)
+    assert factor.log_determinant() == pytest.approx(-np.linalg.slogdet(inverse)[1], abs=1e-8)
     identity = np.eye(pattern.size)
     assert_allclose(factor.solve(identity), inverse, atol=1e-12)
     for count in (3, 300, 30_000):
@@ -71,7 +73,7 @@ def test_many_unplayed_pairs_agree_with_single_solves(cholmod, monkeypatch, half
 
 
 def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, solver):
-    monkeypatch.setattr(choice, "available_memory", lambda: 2.5e8)
+    monkeypatch.setattr(memory, "available_memory", lambda: 2.5e8)
     random = np.random.default_rng(2)
     home, away = random_pairs(random, 6000, 60_000)
     truth = random.normal(size=6000)

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy import special
+from scipy import special, stats
 
 import levelrank
 from levelrank.games.read import read_games
-from levelrank.games.simulate import simulate_league
+from levelrank.games.simulate import HOME_ADVANTAGE, MARGIN_NOISE, simulate_league
 from levelrank.options import Options
 
 SCHEDULES = {
@@ -16,23 +16,38 @@ SCHEDULES = {
 }
 
 
+def capped_truth(games, truth, options):
+    """What a capped fit estimates: the ratings from each game's expected capped margin."""
+    for side in ("home", "away"):
+        ratings = truth.select("season", **{side: "team", f"{side}_rating": "rating"})
+        games = games.join(ratings, on=["season", side])
+    edge = games["home_rating"] - games["away_rating"] + HOME_ADVANTAGE * ~games["neutral"]
+
+    def mean_excess(limit):
+        z = (edge.to_numpy() - limit) / MARGIN_NOISE
+        return MARGIN_NOISE * (z * stats.norm.cdf(z) + stats.norm.pdf(z))
+
+    cap = options["cap"]
+    margin = mean_excess(-cap) - mean_excess(cap) - cap
+    expected = games.select("season", "date", "home", "away", "neutral").with_columns(
+        home_score=100 + margin, away_score=100.0
+    )
+    return levelrank.rate(expected, jobs=1, half_life=options.get("half_life")).table
+
+
 @pytest.mark.parametrize(
-    ("options", "most"),
-    [
-        ({}, 0.96),
-        ({"half_life": 30}, 0.96),
-        ({"cap": 20}, 0.96),
-        ({"half_life": 45, "cap": 15}, 0.96),
-        ({"cap": 10}, 0.97),  # it clips half the games, and intervals stretch to hold the rating
-    ],
+    "options",
+    [{}, {"half_life": 30}, {"cap": 20}, {"half_life": 45, "cap": 15}, {"cap": 10}],
     ids=str,
 )
-def test_least_squares_covers_true_ratings_and_new_games(options, most):
+def test_least_squares_covers_true_ratings_and_new_games(options):
     games, truth = simulate_league(100, seed=1, games_per_team=40, seasons=120)
     is_new = np.random.default_rng(1).random(len(games)) < 0.25
     fit = levelrank.rate(games.filter(~is_new), jobs=1, **options)
+    if "cap" in options:
+        truth = capped_truth(games.filter(~is_new), truth, options)
     table = fit.table.join(truth, on=["season", "team"], suffix="_true")
-    assert 0.94 <= table["rating_true"].is_between(table["low"], table["high"]).mean() <= most
+    assert 0.94 <= table["rating_true"].is_between(table["low"], table["high"]).mean() <= 0.96
 
     new = games.filter(pl.Series(is_new) & (games["season"] > 1985)).sort("season")
     predicted = pl.concat(

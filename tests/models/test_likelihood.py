@@ -7,10 +7,13 @@ from scipy import optimize
 
 import levelrank
 from levelrank.games.read import read_games
-from levelrank.models.bradley_terry import logistic_terms
-from levelrank.models.dual_proportion import DualProportion
+from levelrank.models import load_model
+from levelrank.models.families.big_wins import BigWinObjective
+from levelrank.models.families.links import LOGISTIC
+from levelrank.models.families.objective import Objective, Results
 from levelrank.models.league import League
-from levelrank.models.likelihood import Likelihood
+from levelrank.models.predictor import Predictor
+from levelrank.models.terms.tie_prior import TiePrior
 from levelrank.options import Options
 from tests.networks import KINDS, datum, dense_design, league, shape
 
@@ -20,10 +23,12 @@ MEN = "ncaa-men/MRegularSeasonCompactResults.csv"
 
 def objective(model, games, **given):
     options = Options.parse(given)
-    season = League(read_games(games, options), options)
+    season = League.of(read_games(games, options), options)
+    predictor = Predictor(season, load_model(model).terms(season, options), "auto")
+    prior = TiePrior.of(season, options)
     if model == "bradley-terry":
-        return Likelihood(season, options, logistic_terms, with_home=True)
-    return DualProportion(season, options)
+        return Objective(predictor, LOGISTIC, Results.of(season).with_prior(prior))
+    return BigWinObjective(season, predictor, prior, options.big_win)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +146,7 @@ def test_no_general_optimiser_finds_a_better_dual_proportion(seed, kind, paper):
     )
     group, size = estimate.league.group, estimate.league.size
     ours = estimate.parameters.copy()
-    ours[:size] = estimate.league.network.centred(ours[:size], np.ones(size))
+    ours[:size] = estimate.predictor.network.centred(ours[:size], np.ones(size))
     reach = 6 if paper else 1e3
     assert np.abs(ours[:size]).max() <= reach + 1e-8
     sums = np.eye(group.max() + 1)[group].T @ np.eye(size, len(ours))

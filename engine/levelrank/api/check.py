@@ -15,12 +15,14 @@ from levelrank.games.read import read_any_games
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
 from levelrank.inference.residuals import residual_table
+from levelrank.inference.suspicions import swapped_sides_notes
 from levelrank.models import fit_model
 from levelrank.models.league import League
 from levelrank.notes import texts
 from levelrank.options import Options
 from levelrank.options.functions import CHECK
 from levelrank.options.kinds import TableSource
+from levelrank.registry import MODELS
 from levelrank.runtime.parallel import one_thread
 from levelrank.spelling import for_caller
 
@@ -116,7 +118,7 @@ def _seasons(games: Games, options: Options) -> Iterator[Finding]:
 
 
 def _network(games: Games, options: Options) -> Iterator[Finding]:
-    league = League(games, options)
+    league = League.of(games, options)
     teams = league.teams.to_frame("team").with_columns(group=league.group)
     groups = teams.group_by("group").agg(pl.len(), pl.col("team").head(6)).sort("group")
     played = np.bincount(league.group[league.home]).tolist()
@@ -125,9 +127,12 @@ def _network(games: Games, options: Options) -> Iterator[Finding]:
         yield {"kind": "group", "detail": f"Group {group + 1} has {detail} ({examples(names)})."}
     if games.rows["result"].has_nulls():
         raise InputError("No game has a score or a result, so there is nothing to rate yet.")
-    if games.rows["home_score"].has_nulls():
+    if games.rows["home_score"].has_nulls() and MODELS[options.model].needs_scores:
         options = replace(options, model="bradley-terry")
-    table = residual_table(fit_model(league, options), options.confidence)
+    estimate = fit_model(league, options)
+    for note in swapped_sides_notes(estimate):
+        yield {"kind": "note", "detail": str(note)}
+    table = residual_table(estimate, options.confidence)
     scores = games.rows.select("home_score", "away_score", file_number="file")
     for game in table.hstack(scores).filter("flagged").iter_rows(named=True):
         where = {"file": games.files[game["file_number"]], "line": game["line"]}

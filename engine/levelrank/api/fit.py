@@ -4,21 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from levelrank.api.season import SeasonFit, with_season
+from levelrank.api.season import SeasonFit, playing, with_season
 from levelrank.api.team_info import with_team_info
-from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
-from levelrank.games.cleaning.names import find_teams
 from levelrank.games.seasons import Season
 from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.games.table import Games
 from levelrank.inference.comparisons import comparison, prediction
 from levelrank.inference.explanation import explanation
-from levelrank.inference.residuals import residual_table
-from levelrank.models.league import League
 from levelrank.notes import Note, texts
 from levelrank.options import Options
 from levelrank.runtime.feedback import tell
@@ -54,7 +49,7 @@ class Fit:
     def compare(self, team: str, opponent: str, season: Season = None) -> pl.DataFrame:
         """Is `team` better than `opponent`, and by how much, at a neutral site?"""
         fit = self._season(season)
-        pair = playing(fit.estimate.league, find_teams(self.games, [str(team), str(opponent)]))
+        pair = fit.numbers([team, opponent])
         if pair[0] == pair[1]:
             raise InputError(f'"{team}" and "{opponent}" are the same team. Name two teams.')
         table = comparison(fit.estimate, pair[:1], pair[1:], self.options.confidence)
@@ -65,24 +60,21 @@ class Fit:
         fit = self._season(season)
         rows, notes = read_fixtures(fixtures, self.games, self.options)
         tell(notes)
-        home, away = (playing(fit.estimate.league, rows[side].to_numpy()) for side in SIDES)
-        at_home = rows["at_home"].to_numpy().astype(np.float64)
-        table = prediction(fit.estimate, home, away, at_home, self.options.confidence)
+        league = fit.estimate.league
+        playing(league, rows.select("home", "away").to_numpy().ravel())
+        table = prediction(fit.estimate, league.pairings(rows), self.options.confidence)
         return table.insert_column(0, rows["date"])
 
     def explain(self, team: str, season: Season = None) -> pl.DataFrame:
         """A team's games, and how each pulls its rating."""
-        estimate = self._season(season).estimate
-        number = playing(estimate.league, find_teams(self.games, [str(team)]))[0]
-        return explanation(estimate, int(number))
+        fit = self._season(season)
+        return explanation(fit.estimate, int(fit.numbers([team])[0]))
 
     def residuals(self) -> pl.DataFrame:
         """Every game of every season against the fit, with blunders flagged."""
         tables = []
         for season, fit in self.seasons.items():
-            tables.append(
-                with_season(residual_table(fit.estimate, self.options.confidence), season)
-            )
+            tables.append(with_season(fit.residuals(self.options.confidence), season))
             if len(self.seasons) > 1:
                 fit.estimate.release()
         return pl.concat(tables)
@@ -94,23 +86,6 @@ class Fit:
         if str(season) not in fits:
             raise InputError(f"Season {season} was not fitted. These were: {examples(fits)}.")
         return fits[str(season)]
-
-
-SIDES = "home", "away"
-
-
-def playing(league: League, positions: Ints) -> Ints:
-    """The league's numbers for some teams of the input, all of which must have played in it."""
-    numbers = league.numbers(positions)
-    if (numbers < 0).any():
-        absent = league.games.teams.gather(np.unique(positions[numbers < 0]))
-        season = league.games.rows["season"][0]
-        where = "in the chosen dates" if season is None else f"in season {season}"
-        raise InputError(
-            f"No games {where} for {examples(absent.head(6))}. Choose other games with --season, "
-            "--since, --until or --all-together."
-        )
-    return numbers
 
 
 def merged_notes(notes: Iterable[tuple[Season, Sequence[Note]]]) -> list[Note]:

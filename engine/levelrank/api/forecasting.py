@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.fit import playing
 from levelrank.api.ratings import fit_games
+from levelrank.api.season import playing
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import FitError, InputError, examples
 from levelrank.games.read import NoGamesError, read_games, source_paths

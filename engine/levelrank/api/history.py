@@ -106,7 +106,7 @@ def table_on(season: Season, games: Games, day: date, options: Options) -> Dated
     fit = fit_season(season, games.keep(pl.col("date") <= day), replace(options, until=day))
     table = fit.table.insert_column(1, pl.lit(day).alias("date"))
     table = table.with_columns(sigma0=pl.lit(fit.summary.get("sigma0"), pl.Float64))
-    return DatedTable(table, fit.notes, int(fit.estimate.league.anchored.sum()))
+    return DatedTable(table, fit.notes, len(fit.estimate.league.anchors))
 
 
 def _try(task: tuple[Season, Games, date], options: Options) -> DatedTable | FitError:

@@ -5,9 +5,9 @@ from typing import Unpack
 import polars as pl
 
 from levelrank.api.documenting import takes
-from levelrank.api.fit import SIDES, playing
 from levelrank.api.keywords import PlanKeywords
 from levelrank.api.ratings import read_with_notes
+from levelrank.api.season import playing
 from levelrank.errors import InputError, TooLargeError, counted
 from levelrank.games.seasons import split_seasons
 from levelrank.games.side_tables.fixtures import read_fixtures
@@ -64,8 +64,8 @@ def plan(
     if candidates is not None and not count:
         raise InputError("Say how many of the --candidates to choose, with --add N.")
     read = read_with_notes(games, settings, schedule=True)
-    league = League(list(split_seasons(read, settings).values())[-1], settings)
-    schedule = Schedule.of(league)
+    league = League.of(list(split_seasons(read, settings).values())[-1], settings)
+    schedule = Schedule(league.graph, league.weight, settings.solver)
     apart = f" within each of its {league.groups:,} groups" if league.groups > 1 else ""
     variance = f"a mean variance of {schedule.variance.mean():.4g}{apart}"
     tell([Note("precision", f"This schedule gives {variance}, in units of one game's variance.")])
@@ -77,7 +77,7 @@ def plan(
         rows, notes = read_fixtures(candidates, read, settings, each_once=True)
         tell(notes)
         offered = Design.plain(
-            league.size, *(playing(league, rows[side].to_numpy()) for side in SIDES)
+            league.size, *(playing(league, rows[side].to_numpy()) for side in ("home", "away"))
         )
     elif league.size > ALL_PAIRS_UP_TO:
         tried = f"Tried all pairs of the {SHORTLIST:,} least precise teams."

@@ -15,7 +15,14 @@ from levelrank.api.keywords import (
     RateKeywords,
     ResidualsKeywords,
 )
-from levelrank.api.season import SeasonFit, expected_seconds, fit_season
+from levelrank.api.season import (
+    SeasonFit,
+    expected_seconds,
+    fit_season,
+    fit_seasons,
+    seasons_up_to,
+    spans_seasons,
+)
 from levelrank.errors import InputError
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season, split_seasons
@@ -167,8 +174,13 @@ def fit_games(source: Any, options: Options, latest: bool = False) -> Fit:
     seasons = list(split_seasons(games, options).items())
     if latest and len(seasons) > 1:
         seasons = seasons[-1:]
-        used = f"Used the latest season, {seasons[0][0]}."
-        tell([Note("latest season", used, advice="Choose another with --season.")])
+        if not spans_seasons(options):
+            used = f"Used the latest season, {seasons[0][0]}."
+            tell([Note("latest season", used, advice="Choose another with --season.")])
+    if spans_seasons(options):
+        wanted = [season for season, _ in seasons]
+        fits = fit_seasons(seasons_up_to(wanted[-1], games, options), options, wanted)
+        return Fit(games, fits, options)
     work = partial(_fit, options=options, keep_factor=len(seasons) == 1)
     seconds = [expected_seconds(part, options) for _, part in seasons]
     return Fit(games, parallel_map(work, seasons, seconds, options.jobs, "Seasons"), options)

@@ -1,57 +1,116 @@
-"""Fitting one season: the unit of work for the API, its workers and the batch."""
+"""Fitting seasons: the unit of work for the API, its workers and the batch."""
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from levelrank.errors import LevelrankError, counted
-from levelrank.games.seasons import Season
+from levelrank.arrays import Floats, Ints
+from levelrank.errors import InputError, LevelrankError, examples
+from levelrank.games.cleaning.names import find_teams
+from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
-from levelrank.inference.blunders import blunders
+from levelrank.inference.contrasts import covariance_block
+from levelrank.inference.explanation import pull_table
 from levelrank.inference.rank_range import rank_ranges
 from levelrank.inference.ranking import rating_table
-from levelrank.models import fit_model
-from levelrank.models.estimate import Estimate
+from levelrank.inference.residuals import residual_table
+from levelrank.inference.suspicions import blunder_notes, swapped_sides_notes
+from levelrank.models import fit_estimates
+from levelrank.models.estimate import HOME_ADVANTAGE, Estimate
 from levelrank.models.league import League
 from levelrank.notes import Note
 from levelrank.options import Options
-from levelrank.runtime.parallel import one_thread
+from levelrank.registry import MODELS
+from levelrank.runtime.threads import one_thread
 
 THREADS_HELP_FROM = 100_000  # games
 
 
 @dataclass(frozen=True)
 class SeasonFit:
+    """One season's results. `table`, `summary` and `notes` are plain, and can be stored."""
+
     season: Season
     estimate: Estimate
     table: pl.DataFrame
     summary: dict[str, Any]
     notes: list[Note]
 
+    @property
+    def games(self) -> Games:
+        return self.estimate.league.games
+
+    @property
+    def has_errors(self) -> bool:
+        return self.estimate.has_errors
+
+    def numbers(self, teams: Iterable[object]) -> Ints:
+        """The estimate's numbers for some names of teams, all of which must have played."""
+        return playing(self.estimate.league, find_teams(self.games, [str(team) for team in teams]))
+
+    def residuals(self, confidence: float) -> pl.DataFrame:
+        return residual_table(self.estimate, confidence)
+
+    def pulls(self) -> pl.DataFrame:
+        """Every game in the order read, with its pull on each of its teams."""
+        return pull_table(self.estimate)
+
+    def covariance(self, teams: Sequence[str]) -> Floats:
+        return covariance_block(self.estimate, self.numbers(teams))
+
+
+def spans_seasons(options: Options) -> bool:
+    """Whether the model fits all seasons at once, so that each rests on those before it."""
+    return MODELS[options.model].spans_seasons
+
+
+def seasons_up_to(last: Season, games: Games, options: Options) -> dict[Season, Games]:
+    """A season and all before it, the oldest first, even if --season chooses only one."""
+    seasons = {}
+    for season, part in split_seasons(games, replace(options, season=None)).items():
+        seasons[season] = part
+        if season == last:
+            break
+    return seasons
+
+
+def fit_seasons(
+    seasons: Mapping[Season, Games], options: Options, wanted: Iterable[Season] | None = None
+) -> list[SeasonFit]:
+    """Fit some seasons, the oldest first, and give the results of those that are `wanted`."""
+    is_small = sum(len(games.rows) for games in seasons.values()) < THREADS_HELP_FROM
+    with one_thread() if is_small else nullcontext():
+        try:
+            estimates = fit_estimates(seasons, options)
+            chosen = seasons if wanted is None else wanted
+            return [results_of(season, estimates[season], options) for season in chosen]
+        except LevelrankError as error:
+            if len(seasons) > 1 or None in seasons:
+                raise
+            raise type(error)(f"Season {next(iter(seasons))}: {error.message}") from None
+
 
 def fit_season(season: Season, games: Games, options: Options) -> SeasonFit:
-    with one_thread() if len(games.rows) < THREADS_HELP_FROM else nullcontext():
-        try:
-            estimate = fit_model(League(games, options), options)
-            more = rank_ranges(estimate, options.confidence) if options.rank_range else {}
-            table = rating_table(estimate, options.confidence, more)
-        except LevelrankError as error:
-            if season is None:
-                raise
-            raise type(error)(f"Season {season}: {error.message}") from None
-        notes = estimate.league.notes + _blunder_notes(estimate)
-        return SeasonFit(
-            season, estimate, with_season(table, season), _summary(season, estimate, options), notes
-        )
+    return fit_seasons({season: games}, options)[0]
+
+
+def results_of(season: Season, estimate: Estimate, options: Options) -> SeasonFit:
+    ranges = rank_ranges(estimate, options.confidence) if options.rank_range else {}
+    table = with_season(rating_table(estimate, options.confidence, ranges), season)
+    notes = [*estimate.league.notes, *estimate.notes]
+    if estimate.has_errors:
+        notes += swapped_sides_notes(estimate) + blunder_notes(estimate)
+    return SeasonFit(season, estimate, table, _summary(season, estimate, options), notes)
 
 
 def expected_seconds(games: Games, options: Options) -> float:
     """A rough guess at the time of a fit."""
-    return 0.003 + len(games.rows) * (1e-6 if options.model == "least-squares" else 2e-6)
+    return 0.003 + len(games.rows) * MODELS[options.model].seconds_per_game
 
 
 def with_season(table: pl.DataFrame, season: Season) -> pl.DataFrame:
@@ -60,38 +119,35 @@ def with_season(table: pl.DataFrame, season: Season) -> pl.DataFrame:
     return table.insert_column(0, pl.Series("season", [season], kind).new_from_index(0, len(table)))
 
 
+def playing(league: League, positions: Ints) -> Ints:
+    """The league's numbers for some teams of the input, all of which must have played in it."""
+    numbers = league.numbers(positions)
+    if (numbers < 0).any():
+        absent = league.games.teams.gather(np.unique(positions[numbers < 0]))
+        season = league.games.rows["season"][0]
+        where = "in the chosen dates" if season is None else f"in season {season}"
+        raise InputError(
+            f"No games {where} for {examples(absent.head(6))}. Choose other games with --season, "
+            "--since, --until or --all-together."
+        )
+    return numbers
+
+
 def _summary(season: Season, estimate: Estimate, options: Options) -> dict[str, Any]:
     league = estimate.league
-    summary = {
+    summary: dict[str, Any] = {
         "season": season,
         "model": options.model,
-        "solver": league.network.solver_used,
+        "solver": estimate.solver,
         "teams": league.size,
         "games": len(league.home),
         "groups": league.groups,
-        "home_advantage": estimate.home_advantage,
-        "home_advantage_se": math.sqrt(estimate.extra_variance()[0]) if estimate.has_home else None,
-        **estimate.details,
+        HOME_ADVANTAGE: None,
+        f"{HOME_ADVANTAGE}_se": None,
     }
+    for name, coefficient in estimate.coefficients().items():
+        summary |= {name: coefficient.value, f"{name}_se": coefficient.se}
     return {
         name: None if isinstance(value, float) and math.isnan(value) else value
-        for name, value in summary.items()
+        for name, value in (summary | estimate.details).items()
     }
-
-
-def _blunder_notes(estimate: Estimate) -> list[Note]:
-    if estimate.covariance is None:
-        return []
-    league = estimate.league
-    flagged = np.sort(league.order[blunders(estimate)])
-    if not len(flagged):
-        return []
-    return [
-        Note(
-            "flagged",
-            f"Flagged {counted(len(flagged), 'game')} as far off what the others imply.",
-            len(flagged),
-            league.games.places(league.games.rows[flagged]),
-            "They are still counted; check the scores, or see `levelrank residuals`.",
-        )
-    ]

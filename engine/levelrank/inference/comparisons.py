@@ -7,62 +7,53 @@ from scipy import special
 from levelrank.arrays import Floats, Ints, ratio
 from levelrank.errors import InputError
 from levelrank.inference.frames import frame
-from levelrank.linalg.design import Design
-from levelrank.models.estimate import Columns, Estimate
+from levelrank.models.estimate import Estimate, NamedArrays
+from levelrank.models.families.outcomes import Edges
+from levelrank.models.pairings import Pairings
 
 
 def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float) -> pl.DataFrame:
     """Each team against its opponent at a neutral site (Stevens, 4-8 and 4-10)."""
-    rows = _rows(estimate, team, opponent, np.zeros(len(team)))
-    variance = estimate.variance(rows)
-    edge = _edge_columns(estimate, rows, variance, confidence)
-    t, p_value = t_test(edge["margin"], edge["se"], estimate.dof)
+    edges = _edges(estimate, Pairings.neutral(team, opponent))
+    margin = _margin_columns(estimate, edges, confidence)
+    t, p_value = t_test(margin["margin"], margin["se"], estimate.dof)
     teams = estimate.league.teams
     return frame(
         {
             "team": teams.gather(team),
             "opponent": teams.gather(opponent),
-            **edge,
+            **margin,
             "t": t,
             "p_value": p_value,
-            "win_probability": estimate.chance(edge["margin"], variance),
+            "win_probability": estimate.outcomes.win_chance(edges),
         }
     )
 
 
-def prediction(
-    estimate: Estimate, home: Ints, away: Ints, at_home: Floats, confidence: float
-) -> pl.DataFrame:
+def prediction(estimate: Estimate, fixtures: Pairings, confidence: float) -> pl.DataFrame:
     """Margins and chances for games to come, from the home side's view."""
-    rows = _rows(estimate, home, away, at_home)
-    variance = estimate.variance(rows)
-    edge = _edge_columns(estimate, rows, variance, confidence)
-    chance = estimate.chance(edge["margin"], variance)
-    chances = {"win_probability": chance, "loss_probability": 1 - chance}
-    if tie_rate := _tie_rate(estimate):
-        tie = tie_rate * 2 * chance * (1 - chance)
-        chances = {
-            "win_probability": chance - tie / 2,
-            "tie_probability": tie,
-            "loss_probability": 1 - chance - tie / 2,
-        }
+    edges, outcomes = _edges(estimate, fixtures), estimate.outcomes
+    expected, chances = outcomes.expected(edges), outcomes.chances(edges)
     teams = estimate.league.teams
     return frame(
         {
-            "home": teams.gather(home),
-            "away": teams.gather(away),
-            "neutral": at_home == 0,
-            **edge,
-            **estimate.game_columns(rows, variance, confidence),
-            **chances,
+            "home": teams.gather(fixtures.home),
+            "away": teams.gather(fixtures.away),
+            "neutral": fixtures.at_home == 0,
+            **_margin_columns(estimate, expected, confidence),
+            **outcomes.columns(edges, confidence),
+            **estimate.game_columns(fixtures, expected.mean),
+            "win_probability": chances.win,
+            **({"tie_probability": chances.tie} if outcomes.tie_rate else {}),
+            "loss_probability": chances.loss,
         }
     )
 
 
 def win_chances(estimate: Estimate, team: Ints, opponent: Ints) -> Floats:
     """Each team's chance against its opponent in a neutral game that must have a winner."""
-    rows = _rows(estimate, team, opponent, np.zeros(len(team)))
-    return estimate.chance(rows @ estimate.parameters, estimate.variance(rows))
+    edges = _edges(estimate, Pairings.neutral(team, opponent))
+    return estimate.outcomes.win_chance(edges)
 
 
 def t_test(margin: Floats, se: Floats, dof: float) -> tuple[Floats, Floats]:
@@ -71,30 +62,20 @@ def t_test(margin: Floats, se: Floats, dof: float) -> tuple[Floats, Floats]:
     return t, 2 * special.stdtr(dof, -np.abs(t))
 
 
-def _rows(estimate: Estimate, home: Ints, away: Ints, at_home: Floats) -> Design:
+def _edges(estimate: Estimate, pairings: Pairings) -> Edges:
     league = estimate.league
-    apart = np.flatnonzero(league.group[home] != league.group[away])
+    apart = np.flatnonzero(league.group[pairings.home] != league.group[pairings.away])
     if len(apart):
-        one, other = int(home[apart[0]]), int(away[apart[0]])
+        one, other = int(pairings.home[apart[0]]), int(pairings.away[apart[0]])
         raise InputError(
             f"{league.teams[one]} (group {league.group[one] + 1}) and {league.teams[other]} "
             f"(group {league.group[other] + 1}) cannot be compared: no chain of games links them. "
             "Add a game between the two groups."
         )
-    return estimate.pairings(home, away, at_home)
+    return estimate.edges(pairings)
 
 
-def _edge_columns(estimate: Estimate, rows: Design, variance: Floats, confidence: float) -> Columns:
-    margin, se = rows @ estimate.parameters, np.sqrt(variance)
-    reach = estimate.critical_t(confidence) * se
-    return {"margin": margin, "se": se, "low": margin - reach, "high": margin + reach}
-
-
-def _tie_rate(estimate: Estimate) -> float:
-    """κ, where a game is tied with probability κ·2p(1 − p), set to match the league's ties."""
-    league = estimate.league
-    ties = float(league.weight @ (league.result == 0.5))
-    if not ties:
-        return 0.0
-    chance = estimate.chance(estimate.design @ estimate.parameters, estimate.fitted_variance)
-    return float(ties / np.maximum(league.weight @ (2 * chance * (1 - chance)), ties))
+def _margin_columns(estimate: Estimate, edges: Edges, confidence: float) -> NamedArrays:
+    margin, se = edges.mean, np.sqrt(edges.variance)
+    half_width = estimate.critical_t(confidence) * se
+    return {"margin": margin, "se": se, "low": margin - half_width, "high": margin + half_width}

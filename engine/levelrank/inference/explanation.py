@@ -1,51 +1,65 @@
-"""The games behind one rating."""
+"""The games behind a rating."""
 
 import numpy as np
 import polars as pl
 
 from levelrank.inference.frames import frame
 from levelrank.models.estimate import Estimate
-from levelrank.models.least_squares import MarginEstimate
-from levelrank.models.likelihood import LikelihoodEstimate
 
 
 def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
-    """A team's games from its own side. Their pulls on its rating balance, and so sum to zero."""
-    league = estimate.league
+    """A team's games from its own side. Their pulls on its rating balance, and so sum to zero.
+
+    A pull that comes from no game has a row too, with its source in place of an opponent.
+    """
+    league, pulls = estimate.league, estimate.pulls()
     games = np.flatnonzero((league.home == team) | (league.away == team))
     games = games[league.order[games].argsort()]
     is_home = league.home[games] == team
     side = np.where(is_home, 1.0, -1.0)
     opponent = np.where(is_home, league.away[games], league.home[games])
-    edge = side * (estimate.design.take(games) @ estimate.parameters)
-    result = 0.5 + side * (league.result[games] - 0.5)
-    weight = league.weight[games]
-    if isinstance(estimate, MarginEstimate):
-        surprise = side * estimate.observed[games] - edge
-        own = {
-            "performance": estimate.ratings[team] + surprise,
-            "pull": weight * surprise / weight.sum(),
-        }
-    else:
-        assert isinstance(estimate, LikelihoodEstimate)
-        own = {
-            "win_probability": estimate.distribution(edge),
-            "pull": side * estimate.slope[games] / estimate.stiffness[team],
-        }
+    venue = (side * league.at_home[games] + 1).astype(np.intp)
+    result = (1 + side * (2 * league.result[games] - 1)).astype(np.intp)
+    by_side = pulls.columns | {"pull": (pulls.home, pulls.away)}
     rows = league.games.rows[league.order[games]]
     table = frame(
         {
             "line": rows["line"],
             "date": rows["date"],
             "opponent": league.teams.gather(opponent),
-            "venue": np.array(["away", "neutral", "home"])[
-                np.int8(side * league.at_home[games]) + 1
-            ],
-            "result": np.array(["loss", "tie", "win"])[np.int8(2 * result)],
-            "margin": side * league.margin[games] + 0.0,
+            "venue": np.array(["away", "neutral", "home"])[venue],
+            "result": np.array(["loss", "tie", "win"])[result],
+            "margin": side * league.margin[games] + 0.0,  # which makes −0 into 0
             "opponent_rating": estimate.ratings[opponent],
-            "weight": weight,
-            **own,
+            "weight": league.weight[games],
+            **{
+                name: np.where(is_home, home[games], away[games])
+                for name, (home, away) in by_side.items()
+            },
+        }
+    ).sort("date", maintain_order=True)
+    carried = [
+        {"opponent": f"({source})", "pull": float(pull[team])}
+        for source, pull in estimate.carried_over().items()
+    ]
+    return pl.concat([pl.DataFrame(carried, table.schema), table]) if carried else table
+
+
+def pull_table(estimate: Estimate) -> pl.DataFrame:
+    """Every game in the order read, with what `explanation` says of it for each of its teams."""
+    league, pulls = estimate.league, estimate.pulls()
+    games, as_read = league.games, league.order.argsort()
+    by_side = pulls.columns | {"pull": (pulls.home, pulls.away)}
+    return frame(
+        {
+            "line": games.rows["line"],
+            "date": games.rows["date"],
+            "home": games.teams.gather(games.rows["home"]),
+            "away": games.teams.gather(games.rows["away"]),
+            **{
+                f"{side}_{name}": values[as_read]
+                for name, both in by_side.items()
+                for side, values in zip(("home", "away"), both, strict=True)
+            },
         }
     )
-    return table.sort("date", maintain_order=True)

@@ -16,7 +16,8 @@ from levelrank.inference.frames import frame
 from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.linalg.factor import Symmetric
-from levelrank.linalg.system import Network, System
+from levelrank.linalg.network import Network, heaviest
+from levelrank.linalg.system import System
 from levelrank.models.league import League
 
 # Without a list of candidates, all pairs are tried, or in a large league those of a shortlist.
@@ -26,20 +27,17 @@ EXCHANGE_PASSES = 3
 
 
 class Schedule:
-    """Pairings and their weights, with Q."""
+    """Pairings and their weights, with the cofactor matrix Q of the ratings that they give."""
 
     def __init__(self, design: Design, weight: Floats, solver: str) -> None:
         self.design, self.weight = design, weight
-        self.network = Network(design.pattern, design.components(), solver)
-        self.group = self.network.group
+        self.group = design.components()
+        floating = np.ones(self.group.max() + 1, dtype=bool)
+        self.network = Network(design.pattern, self.group, solver, floating)
         self.group_size = np.bincount(self.group)[self.group]
         self.system = System(self.network, design.normal(weight))
         self.covariance = Covariance(self.system)
         self.variance = self.covariance.of_nodes(self.group, 1 / self.group_size)
-
-    @classmethod
-    def of(cls, league: League) -> "Schedule":
-        return cls(league.design(with_home=False), league.weight, league.network.solver)
 
     def plus(self, games: Design) -> "Schedule":
         old = self.design
@@ -75,19 +73,21 @@ def best_games(
     if len(joins):
         schedule = schedule.plus(joining)
     # The mean variance means little until the groups that will be joined are.
-    variances = [np.nan] * (len(joins) - 1) + [schedule.variance.mean()][: len(joins)]
+    variances = [np.nan] * (len(joins) - 1)
+    if len(joins):
+        variances.append(float(schedule.variance.mean()))
 
     if candidates is None:
-        options, uses = _shortlisted_pairs(schedule), count
+        games, uses = _shortlisted_pairs(schedule), count
     else:
         usable = schedule.group[candidates.first] == schedule.group[candidates.second]
         usable[joins] = False
-        options, uses = candidates.take(usable), 1
+        games, uses = candidates.take(usable), 1
     chosen: list[int] = []
-    if wanted := min(count - len(joins), uses * len(options.first)):
-        forms = _quadratic_forms(schedule, options)
-        chosen = _search(_Trace(schedule, options, forms.copy()), wanted, uses)
-        trace = _Trace(schedule, options.take(np.array(chosen)), forms[:, chosen])
+    if wanted := min(count - len(joins), uses * len(games.first)):
+        forms = _quadratic_forms(schedule, games)
+        chosen = _search(_Trace(schedule, games, forms.copy()), wanted, uses)
+        trace = _Trace(schedule, games.take(np.array(chosen)), forms[:, chosen])
         order: list[int] = []
         for _ in chosen:
             gains = trace.gains()
@@ -97,7 +97,7 @@ def best_games(
             variances.append(trace.value / league.size)
         chosen = [chosen[place] for place in order]
 
-    added = options.take(np.array(chosen, dtype=np.intp))
+    added = games.take(np.array(chosen, dtype=np.intp))
     return frame(
         {
             "step": np.arange(1, len(variances) + 1),
@@ -109,38 +109,38 @@ def best_games(
     )
 
 
-def _quadratic_forms(schedule: Schedule, options: Design) -> Floats:
-    """aᵀQa and ‖Qa‖² for each row a."""
-    size, system = options.size, schedule.system
+def _quadratic_forms(schedule: Schedule, games: Design) -> Floats:
+    """What the gain from each game depends on: aᵀQa and ‖Qa‖², for its row a."""
+    size, system = games.size, schedule.system
     identity = Symmetric(np.ones(size), np.zeros_like(system.normal.core.off))
     squared = Covariance(system, replace(system.normal, core=identity))
-    mean_shift = options @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
-    spread = squared.of_rows(options) - mean_shift**2
-    return np.array([schedule.covariance.of_rows(options), spread])
+    mean_shift = games @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
+    squared_length = squared.of_rows(games) - mean_shift**2
+    return np.array([schedule.covariance.of_rows(games), squared_length])
 
 
 class _Trace:
     """trace(Q) as games come and go. A game with row a lowers it by ‖Qa‖² / (1 + aᵀQa)."""
 
-    def __init__(self, schedule: Schedule, options: Design, forms: Floats) -> None:
-        self._schedule, self._options = schedule, options
+    def __init__(self, schedule: Schedule, games: Design, forms: Floats) -> None:
+        self._schedule, self._games = schedule, games
         self.value = float(schedule.variance.sum())
-        self._cofactor, self._spread = forms
+        self._cofactor, self._squared_length = forms
         self._changes: list[tuple[float, Floats]] = []  # Q is the schedule's, less Σ c·u·uᵀ
 
     def gains(self) -> Floats:
-        return np.asarray(self._spread / (1 + self._cofactor))
+        return np.asarray(self._squared_length / (1 + self._cofactor))
 
-    def change(self, option: int, sign: int) -> None:
+    def change(self, game: int, sign: int) -> None:
         """Add a game (+1), or take back one that was added (−1)."""
-        options = self._options
-        row = np.zeros(options.size)
-        row[[options.first[option], options.second[option]]] = 1, -1
+        games = self._games
+        row = np.zeros(games.size)
+        row[[games.first[game], games.second[game]]] = 1, -1
         response = self._times(row)
         scale, length = 1 / (sign + float(row @ response)), float(response @ response)
-        overlap = options @ response
-        echo = options @ (scale * (scale * length * response - 2 * self._times(response)))
-        self._spread += overlap * echo
+        overlap = games @ response
+        change = games @ (scale * (scale * length * response - 2 * self._times(response)))
+        self._squared_length += overlap * change
         self._cofactor -= scale * overlap**2
         self.value -= scale * length
         self._changes.append((scale, response))
@@ -192,7 +192,7 @@ def _shortlisted_pairs(schedule: Schedule) -> Design:
 def _between_centres(schedule: Schedule) -> Design:
     """The best-known team of the largest group against that of each other group."""
     sureness = 2 - (schedule.variance / schedule.variance.max()).round(10)
-    centres = np.flatnonzero(schedule.network.heaviest(sureness))
+    centres = np.flatnonzero(heaviest(schedule.group, sureness))
     centres = centres[np.argsort(-schedule.group_size[centres], kind="stable")]
     return Design.plain(schedule.design.size, np.full(len(centres) - 1, centres[0]), centres[1:])
 

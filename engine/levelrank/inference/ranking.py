@@ -14,18 +14,18 @@ def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats])
     """A row for each team, by group and then by rank. `more` adds whole-number columns by team."""
     league, rating = estimate.league, estimate.ratings
     se = np.sqrt(estimate.rating_variance())
-    low, high = estimate.rating_interval(se, confidence)
+    half_width = estimate.critical_t(confidence) * se
     won, lost = league.result == 1, league.result == 0
-    games = estimate.design.node_sums()
+    games = league.team_sums()
     wins, losses = league.team_sums(won, lost), league.team_sums(lost, won)
     weight = league.weight
     faced = league.team_sums(weight * rating[league.away], weight * rating[league.home])
-    order, rank = standings(rating, league.group, league.ranked)
+    order, rank = ranks_by_group(rating, league.group, league.ranked)
     columns = {
         "rating": rating,
         "se": se,
-        "low": low,
-        "high": high,
+        "low": rating - half_width,
+        "high": rating + half_width,
         **estimate.team_columns(),
         "games": games,
         "wins": wins.astype(np.int64),
@@ -43,7 +43,7 @@ def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats])
     )
 
 
-def standings(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Floats]:
+def ranks_by_group(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Floats]:
     """The order of the table, and each team's rank in its group, or NaN if it has none.
 
     Ratings that differ only by rounding share a rank, and are listed by name.

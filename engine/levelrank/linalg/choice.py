@@ -1,14 +1,13 @@
 """Picking the dense or the sparse factor by predicted cost, and refusing what will not fit."""
 
 from importlib.util import find_spec
-from pathlib import Path
 
 from levelrank.errors import InputError, TooLargeError
 from levelrank.linalg.dense import DenseAnalysis
 from levelrank.linalg.factor import Analysis, Pattern
+from levelrank.runtime.memory import available_memory, fits
 
 ALWAYS_DENSE = 500  # nodes; below this, LAPACK has finished before CHOLMOD has an order
-ALWAYS_FITS = 2e8  # bytes
 GET_CHOLMOD = (
     "Get CHOLMOD with `conda install -c conda-forge scikit-sparse`, or with "
     "`pip install scikit-sparse` where SuiteSparse 7.4 or later is installed."
@@ -43,22 +42,3 @@ def analyse(pattern: Pattern, solver: str) -> Analysis:
         f"The factor of this network of {pattern.size:,} teams needs about {needed / 1e9:,.1f} GB "
         f"of memory, and {available_memory() / 1e9:,.1f} GB is free. {remedy}"
     )
-
-
-def fits(memory: float) -> bool:
-    return memory < ALWAYS_FITS or memory < available_memory()
-
-
-def available_memory() -> float:
-    """Bytes that this process can still take, within a container's limit and its own."""
-    import psutil
-
-    process = psutil.Process()
-    used = process.memory_info()
-    free = [psutil.virtual_memory().available]
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (limit := container.read_text().strip()).isdigit():
-        free.append(int(limit) - used.rss)
-    if hasattr(psutil, "RLIMIT_AS") and (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        free.append(address_space - used.vms)
-    return float(max(min(free), 0))

@@ -23,9 +23,11 @@ from levelrank.linalg.factor import (
     Symmetric,
 )
 from levelrank.linalg.selected import selected_inverse, selected_sandwich
+from levelrank.runtime.threads import hold_new_libraries
 
 DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory than this
 
+hold_new_libraries()  # CHOLMOD may have brought a BLAS of its own
 # CHOLMOD's own threads only compete with those of BLAS.
 _OPENMP = ThreadpoolController().select(prefix="libgomp")
 
@@ -111,6 +113,9 @@ class SparseFactor:
 
     def sample(self, noise: Floats) -> Floats:
         return self._unpermute(self._backward(noise.copy()))
+
+    def log_determinant(self) -> float:
+        return float(self._cholmod.logdet())
 
     def inverse(self) -> Symmetric:
         return self._symmetric(selected_inverse(self._blocked, self._layout))

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from levelrank.arrays import Bools, Floats, Ints
+from levelrank.arrays import Floats, Ints
 from levelrank.errors import TooLargeError
-from levelrank.linalg.design import Bordered, Design, pair_keys
+from levelrank.linalg.design import Bordered, Design, find_pairs
 from levelrank.linalg.factor import FLOP_SECONDS, ORDERING_SECONDS, Pattern, Symmetric
-from levelrank.linalg.system import Network, System
+from levelrank.linalg.system import System
 
 FEW_SOLVES = 8
 
@@ -22,6 +22,12 @@ class Covariance:
     def __init__(self, system: System, meat: Bordered | None = None) -> None:
         self.system = system
         self.meat = meat
+        self._selected: Symmetric | None = None
+
+    def times(self, vectors: Floats) -> Floats:
+        """C·vectors, for vectors of shape (parameters, k)."""
+        solved = self.system.solve(vectors)
+        return solved if self.meat is None else self.system.solve(self.meat @ solved)
 
     def of_extras(self) -> Floats:
         """The variance of each dense column's parameter."""
@@ -32,8 +38,8 @@ class Covariance:
 
         `weights` may be non-zero under only one label in each connected group.
         """
-        pull = self._core_times(weights[:, None])[:, 0]
-        core = self._core.diagonal - 2 * pull + np.bincount(label, weights * pull)[label]
+        with_sum = self._core_times(weights[:, None])[:, 0]  # each node's covariance with its sum
+        core = self._core.diagonal - 2 * with_sum + np.bincount(label, weights * with_sum)[label]
         outer = self._low_rank[0][: len(label)].copy()
         for column in outer.T:
             column -= np.bincount(label, weights * column)[label]
@@ -52,7 +58,7 @@ class Covariance:
         """aᵀCa for any rows, whether or not their pairs are in the pattern."""
         pattern = self.system.network.pattern
         wanted = design.pattern
-        place, found = _places(pattern, wanted)
+        place, found = find_pairs(pattern, wanted.low, wanted.high)
         off = self._core.off[place]
         if not found.all():
             missing = Pattern(wanted.size, wanted.low[~found], wanted.high[~found])
@@ -62,23 +68,27 @@ class Covariance:
     def release(self) -> None:
         """Free the factor, and all else of its size. They are made again if needed."""
         self.system.release()
-        self.__dict__ = self.__getstate__()
+        self._selected = self._worth_keeping()
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = vars(self).items()
-        return {name: part for name, part in kept if name != "_core" or not part.is_pending}
+        return self.__dict__ | {"_selected": self._worth_keeping()}
+
+    def _worth_keeping(self) -> Symmetric | None:
+        return None if self._selected and self._selected.holds_dense_arrays else self._selected
 
     def _combine(self, design: Design, diagonal: Floats, off: Floats) -> Floats:
         core = diagonal[design.first] + diagonal[design.second] + 2 * design.sign * off
         return np.maximum(core + self._low_rank_form(design @ self._low_rank[0]), 0)
 
-    @cached_property
+    @property
     def _core(self) -> Symmetric:
-        return self.system.selected(self.meat.core if self.meat else None)
+        if self._selected is None:
+            self._selected = self.system.selected(self.meat.core if self.meat else None)
+        return self._selected
 
     @cached_property
     def _low_rank(self) -> tuple[Floats, Floats]:
-        """W and M."""
+        """What the dense columns add to the core, as W and M of W·M·Wᵀ."""
         system = self.system
         coupling, inverse = system.coupling, system.schur_inverse
         if self.meat is None:
@@ -118,7 +128,8 @@ class Covariance:
             wider = self._widened(pairs)
             with suppress(TooLargeError):
                 if wider.system.network.analysis.seconds < direct:
-                    return wider._core.off[_places(wider.system.network.pattern, pairs)[0]]
+                    place = find_pairs(wider.system.network.pattern, pairs.low, pairs.high)[0]
+                    return wider._core.off[place]
         return self.system.entries(pairs, self.meat.core if self.meat else None)
 
     def _widened(self, pairs: Pattern) -> "Covariance":
@@ -129,18 +140,10 @@ class Covariance:
         joint = Design.plain(old.size, first, second)
 
         def widen(matrix: Bordered) -> Bordered:
-            off = np.zeros(len(first))
+            off = np.zeros(len(joint.pattern.low))
             off[joint.pair[: len(old.low)]] = matrix.core.off
             return replace(matrix, pattern=joint.pattern, core=replace(matrix.core, off=off))
 
-        wider = Network(joint.pattern, network.group, network.solver)
+        wider = replace(network, pattern=joint.pattern)
         system = System(wider, widen(self.system.normal), self.system.grounded)
         return Covariance(system, widen(self.meat) if self.meat else None)
-
-
-def _places(pattern: Pattern, wanted: Pattern) -> tuple[Ints, Bools]:
-    """Where each wanted pair is in the pattern, and whether it is there at all."""
-    keys = pair_keys(pattern.size, pattern.low, pattern.high)
-    wanted_keys = pair_keys(wanted.size, wanted.low, wanted.high)
-    place = keys.searchsorted(wanted_keys).clip(max=len(keys) - 1)
-    return place, keys[place] == wanted_keys

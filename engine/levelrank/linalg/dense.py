@@ -33,7 +33,9 @@ class DenseAnalysis:
 class DenseFactor:
     def __init__(self, pattern: Pattern, matrix: Symmetric) -> None:
         self._pattern = pattern
-        self._lower, failed = lapack.dpotrf(self._spread(matrix), lower=1, overwrite_a=1, clean=0)
+        self._lower, failed = lapack.dpotrf(
+            self._lower_triangle(matrix), lower=1, overwrite_a=1, clean=0
+        )
         if failed:
             raise NotPositiveDefiniteError
 
@@ -42,6 +44,9 @@ class DenseFactor:
 
     def sample(self, noise: Floats) -> Floats:
         return np.asarray(blas.dtrsm(1.0, self._lower, noise, lower=1, trans_a=1))
+
+    def log_determinant(self) -> float:
+        return 2 * float(np.log(self._lower.diagonal()).sum())
 
     def inverse(self) -> Symmetric:
         return Symmetric(self._inverse.diagonal().copy(), self.entries(self._pattern, None))
@@ -55,30 +60,36 @@ class DenseFactor:
     def _product(self, pairs: Pattern, meat: Symmetric) -> Symmetric:
         stored = np.concatenate([meat.diagonal, meat.off])
         inverse = mirrored(self._inverse)
-        return _Product(pairs, inverse, self._pattern.whole(0, stored) @ inverse)
+        return _LazyProduct(pairs, inverse, self._pattern.whole(0, stored) @ inverse)
 
     @cached_property
     def _inverse(self) -> Floats:
         return np.asarray(lapack.dpotri(self._lower, lower=1)[0])
 
-    def _spread(self, matrix: Symmetric) -> Floats:
+    def _lower_triangle(self, matrix: Symmetric) -> Floats:
         lower = np.zeros((self._pattern.size,) * 2, order="F")
         lower[self._pattern.high, self._pattern.low] = matrix.off
         np.fill_diagonal(lower, matrix.diagonal)
         return lower
 
 
-class _Product(Symmetric):
+class _LazyProduct(Symmetric):
     """leftᵀ·right. Ratings need only its diagonal, so the rest waits until it is asked for."""
 
     def __init__(self, pattern: Pattern, left: Floats, right: Floats) -> None:
         self.diagonal = np.einsum("ij,ij->j", left, right)
-        self._parts = pattern, left, right
+        self._pattern = pattern
+        self._operands = [left, right]
+
+    @property
+    def holds_dense_arrays(self) -> bool:
+        return bool(self._operands)
 
     @cached_property
     def off(self) -> Floats:  # type: ignore[override]
-        pattern, left, right = vars(self).pop("_parts")
-        return np.asarray((left.T @ right)[pattern.low, pattern.high])
+        left, right = self._operands
+        self._operands = []
+        return np.asarray((left.T @ right)[self._pattern.low, self._pattern.high])
 
 
 def mirrored(triangle: Floats) -> Floats:

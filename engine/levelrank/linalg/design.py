@@ -1,6 +1,6 @@
 """The design matrix A of a network, and its normal matrix AᵀPA."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,11 @@ class Bordered:
 
     def __matmul__(self, vectors: Floats) -> Floats:
         return np.asarray(self._whole @ vectors)
+
+    def __add__(self, other: "Bordered") -> "Bordered":
+        """The sum of two matrices on one pattern."""
+        core = Symmetric(self.core.diagonal + other.core.diagonal, self.core.off + other.core.off)
+        return Bordered(self.pattern, core, self.border + other.border, self.corner + other.corner)
 
     def diagonal(self) -> Floats:
         return np.concatenate([self.core.diagonal, self.corner.diagonal()])
@@ -53,6 +58,8 @@ class Design:
     second: Ints
     extra: Floats  # (rows, extras)
     sign: float = -1.0
+    # The pattern and each row's place in it, if they need not be found from the rows.
+    known_pairs: tuple[Pattern, Ints] | None = field(default=None, repr=False)
 
     @classmethod
     def plain(cls, size: int, first: Ints, second: Ints) -> "Design":
@@ -83,7 +90,8 @@ class Design:
         return np.asarray(self.matrix @ parameters[: self.size] + self.extra.dot(extras))
 
     def transposed_times(self, values: Floats) -> Floats:
-        return np.concatenate([self._transposed @ values, values.dot(self.extra).T])
+        """Aᵀ·values, for a vector or for columns."""
+        return np.concatenate([self._transposed @ values, values.T.dot(self.extra).T])
 
     def node_sums(self, values: Floats | None = None, for_second: Floats | None = None) -> Floats:
         """For each node, the sum of `values` over its rows, or their number."""
@@ -104,9 +112,14 @@ class Design:
 
     def with_columns(self, extra: Floats, sign: float = -1.0) -> "Design":
         """The same network under other dense columns, without sorting its pairs again."""
-        other = Design(self.size, self.first, self.second, extra, sign)
-        vars(other)["_pairs"] = self._pairs
-        return other
+        return Design(self.size, self.first, self.second, extra, sign, self._pairs)
+
+    def with_pairs(self, first: Ints, second: Ints) -> "Design":
+        """The same rows, on a pattern that has room for some further pairs."""
+        joint = Design.plain(
+            self.size, np.append(self.first, first), np.append(self.second, second)
+        )
+        return replace(self, known_pairs=(joint.pattern, joint.pair[: len(self.first)]))
 
     def components(self) -> Ints:
         """A label for each node's connected part."""
@@ -140,6 +153,8 @@ class Design:
 
     @cached_property
     def _pairs(self) -> tuple[Pattern, Ints]:
+        if self.known_pairs:
+            return self.known_pairs
         keys = pair_keys(self.size, self.first, self.second)
         order = keys.argsort(kind="stable")
         keys = keys[order]
@@ -156,6 +171,14 @@ def pair_keys(size: int, first: Ints, second: Ints) -> Ints:
     return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
 
 
+def find_pairs(pattern: Pattern, first: Ints, second: Ints) -> tuple[Ints, Bools]:
+    """Where each pair of nodes is in the pattern, and whether it is there at all."""
+    keys = pair_keys(pattern.size, pattern.low, pattern.high)
+    wanted = pair_keys(pattern.size, first, second)
+    place = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+    return place, keys[place] == wanted
+
+
 def _heights_along_forest(pattern: Pattern, drop: Floats) -> Floats:
     """Node heights that match `drop`, from low to high, along a spanning forest."""
     size = pattern.size
@@ -167,8 +190,7 @@ def _heights_along_forest(pattern: Pattern, drop: Floats) -> Floats:
     )[1]
     nodes = np.arange(size)
     above[roots] = roots
-    keys = pair_keys(size, pattern.low, pattern.high)
-    link = keys.searchsorted(pair_keys(size, nodes, above)).clip(max=len(keys) - 1)
+    link = find_pairs(pattern, nodes, above)[0]
     height: Floats = np.sign(above - nodes) * drop[link]
     while not np.array_equal(higher := above[above], above):
         height, above = height + height[above], higher

@@ -17,7 +17,7 @@ from scipy import sparse
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.factor import BATCH_ENTRIES
-from levelrank.linalg.selected import Columns, differentiate, eliminate, strips
+from levelrank.linalg.selected import FrontColumns, differentiate, eliminate, strips
 
 
 def distant_entries(
@@ -28,7 +28,7 @@ def distant_entries(
     parts = 1 if meat is None else 2
 
     @cache
-    def elimination(number: int) -> Columns:
+    def elimination(number: int) -> FrontColumns:
         block = factor.blocks[number]
         if derivatives is None:
             return eliminate(factor, block)
@@ -51,7 +51,11 @@ def distant_entries(
 
 
 def _ascend(
-    factor: BlockedFactor, low: Ints, high: Ints, elimination: Callable[[int], Columns], parts: int
+    factor: BlockedFactor,
+    low: Ints,
+    high: Ints,
+    elimination: Callable[[int], FrontColumns],
+    parts: int,
 ) -> Floats:
     """Pairs come sorted by `low`. The nodes under a block are a run of all the wanted nodes."""
     wanted = _wanted(factor, low, high)

@@ -45,7 +45,7 @@ class Pattern:
         return matrix
 
     def _layout(self, extras: int) -> sparse.csr_array:
-        """That matrix, with each entry holding its own place among the stored values."""
+        """The matrix of `whole`, with each entry holding its own place among the stored values."""
         size, whole = self.size, self.size + extras
         nodes = np.arange(size, dtype=np.int32)
         dense_row, dense_column = np.indices((whole, extras), dtype=np.int32).reshape(2, -1)
@@ -66,9 +66,9 @@ class Symmetric:
     off: Floats
 
     @property
-    def is_pending(self) -> bool:
-        """Whether `off` is yet to be worked out, from dense arrays that are held for it."""
-        return "off" not in vars(self)
+    def holds_dense_arrays(self) -> bool:
+        """Whether n × n arrays are being kept, to work out `off` when it is asked for."""
+        return False
 
 
 class Factor(Protocol):
@@ -79,6 +79,9 @@ class Factor(Protocol):
 
     def sample(self, noise: Floats) -> Floats:
         """Turn standard normal noise of shape (size, k) into draws with covariance Q."""
+
+    def log_determinant(self) -> float:
+        """ln det N."""
 
     def inverse(self) -> Symmetric:
         """Q on the pattern."""
@@ -94,9 +97,10 @@ class Analysis(Protocol):
     """What is known from a pattern alone: the cost of factoring it, and how to."""
 
     solver: str
-    entries: float
+    entries: float  # of the factor
     widest: float  # the most entries in a column
     seconds: float
     memory: float
 
-    def factor(self, matrix: Symmetric) -> Factor: ...
+    def factor(self, matrix: Symmetric) -> Factor:
+        """Factor a matrix that has this pattern."""

@@ -8,12 +8,15 @@ from scipy.linalg import blas
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, TooLargeError
 from levelrank.linalg.design import Bordered
-from levelrank.linalg.system import Network, System
+from levelrank.linalg.network import Network
+from levelrank.linalg.system import System
 
 # About as many iterations as cost one factorization.
 DIAGONAL_ITERATIONS = 200
 OLD_FACTOR_ITERATIONS = 12
 LAST_RESORT_ITERATIONS = 50_000
+
+CONJUGATE_GRADIENTS = "conjugate-gradients"
 
 
 class IterativeSolver:
@@ -29,9 +32,18 @@ class IterativeSolver:
         self._system: System | None = None
         self._can_factor = True
 
+    @property
+    def method(self) -> str:
+        """What has solved the systems so far."""
+        return self._network.analysis.solver if self._system else CONJUGATE_GRADIENTS
+
     def solve(self, normal: Bordered, rhs: Floats, tolerance: float) -> Floats:
         """A solution on any datum, with its error cut to about `tolerance` of its size."""
         precondition: Callable[[Floats], Floats]
+        if self._network.has_weak_links:
+            # An error across a weak link leaves too small a residual for iterations to notice.
+            self._system = System(self._network, normal, self._grounded)
+            return self._system.solve(rhs)
         if self._system:
             precondition, limit = self._system.solve, OLD_FACTOR_ITERATIONS
         else:

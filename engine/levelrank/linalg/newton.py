@@ -39,12 +39,12 @@ def maximize(
     project: Callable[[Floats], Floats] = np.asarray,
     has_maximum: bool = False,
 ) -> Optimum[Point]:
-    """Climb from `start` until the step and the gain that it promises both vanish.
+    """Step from `start` until the step and the gain that it promises both vanish.
 
     `newton_step(parameters, point, damping)` solves curvature·step = gradient. Damping runs from 1
     towards 0 as steps succeed; the step may use it to stiffen flat directions and to solve
     loosely. `project` gives the nearest parameters that are within bounds. If a maximum is known
-    to exist, a step that gains nothing ends the climb however long it is; if not, such steps mean
+    to exist, a step that gains nothing ends the search however long it is; if not, such steps mean
     that the maximum is at infinity.
     """
     parameters = project(start)

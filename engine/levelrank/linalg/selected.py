@@ -19,13 +19,13 @@ from levelrank.linalg.blocks import Block, BlockedFactor
 from levelrank.linalg.dense import mirrored
 
 # The (1, 1) and (2, 1) parts of a symmetric front.
-Columns = tuple[Floats, Floats]
+FrontColumns = tuple[Floats, Floats]
 
 
 def selected_inverse(factor: BlockedFactor, wanted: sparse.csc_array) -> Floats:
     """Q at each stored entry of the lower triangle `wanted`."""
 
-    def step(block: Block, known: list[Floats]) -> list[Columns]:
+    def step(block: Block, known: list[Floats]) -> list[FrontColumns]:
         return [_inverse_columns(*eliminate(factor, block), known[0])]
 
     return _descend(factor, wanted, step, matrices=1)
@@ -35,7 +35,7 @@ def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
     """Q·J·Q at each stored entry of `meat`, the lower triangle of J."""
     derivatives = differentiate(factor, meat)
 
-    def step(block: Block, known: list[Floats]) -> list[Columns]:
+    def step(block: Block, known: list[Floats]) -> list[FrontColumns]:
         inverse_below, sandwich_below = known
         pivot_inverse, multiplier, own, multiplier_change = derivatives.pop(block.start)
         inverse = _inverse_columns(pivot_inverse, multiplier, inverse_below)
@@ -46,8 +46,8 @@ def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
     return _descend(factor, meat, step, matrices=2)
 
 
-def eliminate(factor: BlockedFactor, block: Block) -> Columns:
-    """D⁻¹ and Y."""
+def eliminate(factor: BlockedFactor, block: Block) -> FrontColumns:
+    """A block's inverse pivot D⁻¹, and the multiplier Y that eliminates its columns."""
     panel = factor.panel(block, factor.lower)
     inverted = lapack.dtrtri(panel[: block.width], lower=1)[0]
     multiplier = panel[block.width :]
@@ -56,7 +56,7 @@ def eliminate(factor: BlockedFactor, block: Block) -> Columns:
     return mirrored(lapack.dlauum(inverted, lower=1, overwrite_c=1)[0]), multiplier
 
 
-def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -> Columns:
+def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -> FrontColumns:
     if not len(below):
         return pivot_inverse, multiplier
     side = blas.dgemm(-1.0, below.T, multiplier)
@@ -90,7 +90,7 @@ def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, li
 def _descend(
     factor: BlockedFactor,
     wanted: sparse.csc_array,
-    step: Callable[[Block, list[Floats]], list[Columns]],
+    step: Callable[[Block, list[Floats]], list[FrontColumns]],
     matrices: int,
 ) -> Floats:
     """Carry some symmetric matrices down the tree, and read the last of them at `wanted`."""

@@ -1,47 +1,15 @@
-"""Solving a network's singular normal equations: ground some nodes, eliminate the border last."""
+"""Solving a network's normal equations: ground what floats, and eliminate the border last."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from levelrank.arrays import Bools, Floats, Ints
+from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError
-from levelrank.linalg.choice import analyse
 from levelrank.linalg.design import Bordered
-from levelrank.linalg.factor import Analysis, Factor, NotPositiveDefiniteError, Pattern, Symmetric
-
-
-@dataclass(frozen=True)
-class Network:
-    """A pattern, and the analysis that all matrices on it share."""
-
-    pattern: Pattern
-    group: Ints  # each node's connected part, from 0
-    solver: str
-
-    @cached_property
-    def analysis(self) -> Analysis:
-        return analyse(self.pattern, self.solver)
-
-    @property
-    def solver_used(self) -> str:
-        return self.analysis.solver if "analysis" in vars(self) else "conjugate-gradients"
-
-    def heaviest(self, weights: Floats) -> Bools:
-        """Each group's first node of greatest weight. Grounding it loses the fewest digits."""
-        most = np.zeros(self.group.max() + 1)
-        np.maximum.at(most, self.group, weights)
-        tied = np.flatnonzero(weights == most[self.group])
-        chosen = np.zeros(len(weights), dtype=bool)
-        chosen[tied[np.unique(self.group[tied], return_index=True)[1]]] = True
-        return chosen
-
-    def centred(self, values: Floats, weights: Floats) -> Floats:
-        """Node values less their group's weighted mean."""
-        mean = np.bincount(self.group, weights * values) / np.bincount(self.group, weights)
-        return np.asarray(values - mean[self.group])
+from levelrank.linalg.factor import Factor, NotPositiveDefiniteError, Pattern, Symmetric
+from levelrank.linalg.network import Network
 
 
 class System:
@@ -54,10 +22,17 @@ class System:
     def __init__(self, network: Network, normal: Bordered, grounded: Bools | None = None) -> None:
         self.network = network
         self.normal = normal
-        self.grounded = network.heaviest(normal.core.diagonal) if grounded is None else grounded
+        self.grounded = network.grounding(normal.core.diagonal) if grounded is None else grounded
+        self._factor: Factor | None = None
 
-    @cached_property
+    @property
     def factor(self) -> Factor:
+        """The factor of the grounded core."""
+        if self._factor is None:
+            self._factor = self._factorize()
+        return self._factor
+
+    def _factorize(self) -> Factor:
         try:
             return self.network.analysis.factor(self._ground(self.normal.core, 1.0))
         except NotPositiveDefiniteError:
@@ -68,7 +43,7 @@ class System:
 
     @cached_property
     def coupling(self) -> Floats:
-        """U."""
+        """How each parameter moves with the dense ones: U = [−Q₀·border; I]."""
         border = self.normal.border
         return np.vstack([-self.solve_core(border), np.eye(border.shape[1])])
 
@@ -92,6 +67,10 @@ class System:
         solution[:size] += self.solve_core(columns[:size])
         return np.reshape(solution, rhs.shape)
 
+    def log_determinant(self) -> float:
+        """ln det of the matrix without its grounded nodes."""
+        return self.factor.log_determinant() - float(np.linalg.slogdet(self.schur_inverse)[1])
+
     def selected(self, meat: Symmetric | None = None) -> Symmetric:
         """Q₀ on the pattern, or Q₀·meat·Q₀."""
         if meat is None:
@@ -103,19 +82,20 @@ class System:
         return self.factor.entries(pairs, meat and self._ground(meat, 0.0))
 
     def sample(self, random: np.random.Generator, draws: int) -> Floats:
-        """Errors of the nodes with covariance Q, as (nodes, draws)."""
+        """Errors with covariance Q, as (parameters, draws)."""
         size = len(self.grounded)
         core = self.factor.sample(random.standard_normal((size, draws))) * ~self.grounded[:, None]
         root = np.linalg.cholesky(self.schur_inverse)
-        shared = self.coupling[:size] @ root @ random.standard_normal((len(root), draws))
-        return np.asarray(core + shared)
+        errors: Floats = self.coupling @ root @ random.standard_normal((len(root), draws))
+        errors[:size] += core
+        return errors
 
     def release(self) -> None:
         """Free the factor. It is made again if needed."""
-        vars(self).pop("factor", None)
+        self._factor = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "factor"}
+        return self.__dict__ | {"_factor": None}
 
     def _ground(self, matrix: Symmetric, diagonal: float) -> Symmetric:
         pattern = self.network.pattern

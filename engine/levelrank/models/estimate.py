@@ -1,99 +1,146 @@
-"""What every model gives: ratings, their precision, and chances for any pairing."""
+"""What every model gives. Tables, forecasts and simulations use nothing else."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats
 from levelrank.errors import InputError
-from levelrank.linalg.covariance import Covariance
-from levelrank.linalg.design import Design
+from levelrank.models.families.outcomes import Edges, Outcomes
 from levelrank.models.league import League
+from levelrank.models.pairings import Pairings
+from levelrank.notes import Note
 
-Columns = dict[str, Floats]
-Interval = tuple[Floats, Floats]
+HOME_ADVANTAGE = "home_advantage"
+
+NamedArrays = dict[str, NDArray[Any]]  # columns of a table
 Details = dict[str, float | int | bool | None]
 
 
-@dataclass(kw_only=True)
+def covariate_name(name: str) -> str:
+    """What a covariate's coefficient is called."""
+    return f"covariate_{name}"
+
+
+class Coefficient(NamedTuple):
+    value: float
+    se: float  # NaN if it is unknown
+
+
+class Pulls(NamedTuple):
+    """How each game pulls on the ratings of its two teams. A team's pulls balance."""
+
+    home: Floats
+    away: Floats
+    columns: dict[str, tuple[Floats, Floats]]  # more about each game: for home, and for away
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Joint draws of what the games leave uncertain."""
+
+    ratings: Floats  # (teams, draws), on the datum
+    coefficients: Mapping[str, Floats]  # each (draws,)
+
+    def edges(self, pairings: Pairings) -> Floats:
+        """Each pairing's edge in each draw: (pairings, draws)."""
+        edges = self.ratings[pairings.home] - self.ratings[pairings.away]
+        columns = {covariate_name(name): values for name, values in pairings.covariates.items()}
+        for name, column in (columns | {HOME_ADVANTAGE: pairings.at_home}).items():
+            if name in self.coefficients:
+                edges += np.outer(column, self.coefficients[name])
+        return np.asarray(edges)
+
+
+@dataclass(kw_only=True, eq=False)
 class Estimate(ABC):
-    """An edge is one rating less another, plus the home advantage where it applies."""
+    """One season's ratings, with their precision.
+
+    An edge is the home side's rating less the other's, plus any home advantage and covariates.
+    Arrays by team and by game are in the league's order.
+    """
 
     league: League
-    design: Design
-    parameters: Floats  # the ratings, then home advantage if it was fitted, then any others
-    covariance: Covariance | None  # None under --no-se
-    unit_variance: float = 1.0  # S₀², which scales the covariance; NaN if it is unknown
+    ratings: Floats  # on the league's datum
+    solver: str
+    has_errors: bool  # false under --no-se
     dof: float = np.inf  # of the t distribution behind intervals and tests
     details: Details = field(default_factory=dict)  # the model's own part of the summary
+    notes: tuple[Note, ...] = ()  # beyond the league's
+
+    @abstractmethod
+    def coefficients(self) -> dict[str, Coefficient]:
+        """Home advantage, if it was fitted, and the covariates."""
+
+    @abstractmethod
+    def rating_variance(self) -> Floats:
+        """The variance of each rating on the datum (Stevens, 4-3), or NaN without errors."""
+
+    @abstractmethod
+    def covariance_times(self, vectors: Floats) -> Floats:
+        """The covariance of the ratings on the datum, times vectors of shape (teams, k)."""
+
+    @abstractmethod
+    def expected_edges(self, pairings: Pairings) -> Floats:
+        """The edge of each pairing, whose teams must be of one group."""
+
+    @abstractmethod
+    def edge_variance(self, pairings: Pairings) -> Floats:
+        """The variance of each pairing's edge."""
+
+    @abstractmethod
+    def draw(self, random: np.random.Generator, count: int) -> Draws:
+        """Draws about the estimate, with its covariance."""
 
     @property
-    def ratings(self) -> Floats:
-        return self.parameters[: self.league.size]
+    @abstractmethod
+    def outcomes(self) -> Outcomes:
+        """How results follow from edges."""
 
-    @property
-    def has_home(self) -> bool:
-        return self.design.extra.size > 0
+    @abstractmethod
+    def residual_columns(self, confidence: float) -> NamedArrays:
+        """Each game against the fit: adjusted, se, residual, and so on, and `untestable`."""
+
+    @abstractmethod
+    def blunders(self) -> Bools:
+        """Which games are too far off for chance, given how many were tested."""
+
+    @abstractmethod
+    def pulls(self) -> Pulls:
+        """How each game pulls on its teams' ratings."""
 
     @property
     def home_advantage(self) -> float | None:
-        return float(self.parameters[self.league.size]) if self.has_home else None
+        found = self.coefficients().get(HOME_ADVANTAGE)
+        return found.value if found else None
 
-    @abstractmethod
-    def chance(self, edge: Floats, variance: Floats) -> Floats:
-        """The chance of winning a game that must have a winner, from an edge and its variance."""
-
-    def rating_variance(self) -> Floats:
-        """The variance of each rating, relative to its group's datum (Stevens, 4-3)."""
-        league = self.league
-        if self.covariance is None:
-            return np.full(league.size, np.nan)
-        return self.unit_variance * self.covariance.of_nodes(league.group, league.datum_weights)
-
-    def extra_variance(self) -> Floats:
-        """The variance of each parameter after the ratings."""
-        if self.covariance is None:
-            return np.full(len(self.parameters) - self.league.size, np.nan)
-        return self.unit_variance * self.covariance.of_extras()
-
-    def pairings(self, home: Ints, away: Ints, at_home: Floats) -> Design:
-        """The rows of games between any teams of one group."""
-        return Design(self.league.size, home, away, at_home[:, None][:, : int(self.has_home)])
-
-    def variance(self, rows: Design) -> Floats:
-        """The variance of each row's edge."""
-        return self.unit_variance * self.require_covariance().of_rows(rows)
-
-    @cached_property
-    def fitted_variance(self) -> Floats:
-        """The variance of each played game's edge."""
-        return self.unit_variance * self.require_covariance().of_fitted(self.design)
-
-    def require_covariance(self) -> Covariance:
-        if self.covariance is None:
-            raise InputError("This needs standard errors, so leave out --no-se.")
-        return self.covariance
+    def edges(self, pairings: Pairings) -> Edges:
+        return Edges(self.expected_edges(pairings), self.edge_variance(pairings))
 
     def critical_t(self, confidence: float) -> float:
         """How many standard errors an interval reaches to each side (Stevens, 4-8)."""
         return float(special.stdtrit(self.dof, (1 + confidence) / 2))
 
-    def rating_interval(self, se: Floats, confidence: float) -> Interval:
-        reach = self.critical_t(confidence) * se
-        return self.ratings - reach, self.ratings + reach
+    def require_errors(self) -> None:
+        if not self.has_errors:
+            raise InputError("This needs standard errors, so leave out --no-se.")
 
-    def team_columns(self) -> Columns:
+    def team_columns(self) -> NamedArrays:
         """The model's own columns of the rating table."""
         return {}
 
-    def game_columns(self, rows: Design, variance: Floats, confidence: float) -> Columns:
-        """The model's own columns of a prediction."""
+    def game_columns(self, pairings: Pairings, margin: Floats) -> NamedArrays:
+        """The model's own columns of a prediction, given the predicted margins."""
         return {}
 
-    def release(self) -> None:
+    def carried_over(self) -> dict[str, Floats]:
+        """Pulls on each team's rating that come from no game of this season, by their source."""
+        return {}
+
+    def release(self) -> None:  # noqa: B027 (not every estimate holds a factor)
         """Free the factors. They are made again if needed."""
-        if self.covariance:
-            self.covariance.release()

@@ -8,7 +8,7 @@ from levelrank.errors import InputError
 from levelrank.notes import Note
 from levelrank.options import kinds
 from levelrank.options.declaring import OptionSet, Scope, option, switch
-from levelrank.registry import DEFAULT_MODEL, MODELS
+from levelrank.registry import DEFAULT_MODEL, MODELS, options_not_taken
 from levelrank.spelling import flag
 
 Anchors = Annotated[
@@ -87,15 +87,10 @@ class Options(OptionSet):
     def idle_notes(self, models: Sequence[str] = ()) -> list[Note]:
         """A note for each option that was given, but means nothing to the models in use."""
         models = models or [self.model]
-        users = {
-            "cap": ["least-squares", "offense-defense"],
-            "prior_ties": ["dual-proportion", "bradley-terry"],
-            "big_win": ["dual-proportion"],
-        }
         return [
             idle_note(name, " or ".join(models))
-            for name, heeding in users.items()
-            if getattr(self, name) is not None and set(models).isdisjoint(heeding)
+            for name in options_not_taken(*models)
+            if getattr(self, name) != getattr(Options, name)
         ]
 
     def __post_init__(self) -> None:

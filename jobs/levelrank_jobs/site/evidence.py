@@ -29,7 +29,7 @@ SHARES = {
 
 def plotted_games(estimate: Estimate, options: Options) -> pl.DataFrame:
     """Every flagged game, and an even sample of the others."""
-    if estimate.covariance is None:
+    if not estimate.has_errors:
         return pl.DataFrame(schema={"line": pl.Int64, "flagged": pl.Boolean})
     table = residual_table(estimate, options.confidence)
     return thinned(table[[name for name in (*PLOTTED, "flagged") if name in table]], MOST_POINTS)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from levelrank.arrays import Floats
-from levelrank.models.dual_proportion import laplace
+from levelrank.models.families.links import laplace
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
 from levelrank.tournament.forecasts.predictors import Predictor
 from levelrank.tournament.forecasts.regression import regress

@@ -65,7 +65,7 @@ def bradley_terry(fold: Fold) -> Forecast:
     games = pool_outsiders(games, kept, Omissions(list(games.files)))
 
     options = Options(model="bradley-terry", paper=True, no_se=True)
-    league = League(games, options)
+    league = League.of(games, options)
     try:
         estimate = fit_model(league, options)
     except FitError:

@@ -12,7 +12,7 @@ import numpy as np
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, examples
 from levelrank.linalg.newton import maximize
-from levelrank.models.dual_proportion import laplace_terms
+from levelrank.models.families.links import laplace_loss
 
 STRONGEST_TERM = 9.0  # the paper's bound on |βₙxₙ|
 
@@ -56,7 +56,7 @@ def regress(names: Sequence[str], differences: Floats, extremes: Floats) -> Regr
     won, lost = np.ones(len(rows)), np.zeros(len(rows))
 
     def evaluate(coefficients: Floats) -> DensePoint:
-        terms = laplace_terms(rows @ coefficients, won, lost)
+        terms = laplace_loss(rows @ coefficients, won, lost)
         return DensePoint(terms.value, terms.slope @ rows, rows.T * terms.curvature @ rows)
 
     coefficients, se, value = climb(evaluate, np.zeros(len(names)), rows.T @ rows, STRONGEST_TERM)

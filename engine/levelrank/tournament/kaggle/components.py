@@ -15,8 +15,10 @@ from levelrank.errors import FitError
 from levelrank.games.table import Games
 from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.system import System
-from levelrank.models import least_squares
+from levelrank.models.families.gaussian import Gaussian
 from levelrank.models.league import League
+from levelrank.models.predictor import Predictor
+from levelrank.models.terms.standard import standard_terms
 from levelrank.options import Options
 
 SHOOTING = ("FGA", "FGM3", "FGA3", "FTM", "FTA")
@@ -56,11 +58,13 @@ def with_newcomers(ratings: Floats) -> Floats:
 
 
 def fit_components(games: Games) -> Components:
-    league = League(games, Options())
-    estimate = least_squares.fit(league, Options())
+    options = Options()
+    league = League.of(games, options)
+    predictor = Predictor(league, standard_terms(league, options), options.solver)
+    estimate = Gaussian().fit(league, predictor, options)
     if not estimate.game_variance > 1e-9:
         raise FitError("Its games are too few to show how much results vary.")
-    design, size = estimate.design, league.size
+    design, size = predictor.design, league.size
     days = league.column("date")
     recency = league.weight * 0.5 ** (2 * (days.max() - days) / (np.ptp(days) or 1))
     fits = [
@@ -68,7 +72,7 @@ def fit_components(games: Games) -> Components:
         (
             {"recent": league.margin},
             recency,
-            Covariance(System(league.network, design.normal(recency))),
+            Covariance(System(predictor.network, design.normal(recency))),
         ),
     ]
     late = (days >= np.median(days)) & (estimate.adjustment.redundancy > LEAST_REDUNDANCY)
@@ -81,7 +85,7 @@ def fit_components(games: Games) -> Components:
         left_out = observed[late] - (observed - design @ solved)[late] / redundancy
         left_out -= design.extra[late] @ solved[size:]
         for index, name in enumerate(measures):
-            ratings[name] = by_position(league, league.on_datum(solved[:, index])[:size])
+            ratings[name] = by_position(league, predictor.ratings(solved[:, index]))
             edges[name] = left_out[:, index]
     home_advantage = estimate.home_advantage or 0.0
     return Components(

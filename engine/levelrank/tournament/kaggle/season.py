@@ -78,6 +78,6 @@ class RegularSeason:
         if kind == COMPONENTS:
             return fit_components(self.games)
         options = replace(self.options, model=kind, no_se=True)
-        league = League(self.games, options)
+        league = League.of(self.games, options)
         ratings = fit_model(league, options).ratings
         return Ratings(by_position(league, ratings), by_position(league, league.group))

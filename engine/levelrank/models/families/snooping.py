@@ -1,36 +1,18 @@
-"""The search for games that are too far off for chance, given how many were tested."""
+"""Data snooping: the search for margins too far off for chance, given how many were tested."""
 
 import numpy as np
 from scipy import special
 
 from levelrank.arrays import Bools, Floats
-from levelrank.models.adjustment import Adjustment
-from levelrank.models.estimate import Estimate
-from levelrank.models.league import OLDEST_LINK
-from levelrank.models.least_squares import MarginEstimate
-from levelrank.models.likelihood import LikelihoodEstimate
-from levelrank.models.offense_defense import ScoreEstimate
+from levelrank.models.decay import OLDEST_LINK
+from levelrank.models.families.adjustment import Adjustment
 
 FALSE_ALARM = 0.01  # the chance that a clean season has any flag
 MOST_ROUNDS = 30
-NEAR_WORST = 0.85
+NEAR_WORST = 0.85  # games this near the worst one's test statistic are flagged with it
 
 
-def blunders(estimate: Estimate) -> Bools:
-    """Which games are flagged, in the league's order."""
-    league = estimate.league
-    if isinstance(estimate, LikelihoodEstimate):
-        edge = np.sign(league.result - 0.5) * (estimate.design @ estimate.parameters)
-        return np.asarray(estimate.distribution(edge) < FALSE_ALARM / len(edge))
-    assert isinstance(estimate, MarginEstimate)
-    systems = [(estimate.adjustment, league.margin - estimate.design @ estimate.uncapped)]
-    if isinstance(estimate, ScoreEstimate):
-        systems.append((estimate.totals, league.total - estimate.totals.design @ estimate.share))
-    found = [_snoop(*system, FALSE_ALARM / len(systems)) for system in systems]
-    return np.asarray(np.any(found, axis=0))
-
-
-def _snoop(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Bools:
+def find_blunders(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Bools:
     """Test each game against an S₀ that leaves it out, with Bonferroni's allowance.
 
     A blunder smears into its neighbours' residuals and swells S₀. So only the worst games are
@@ -45,13 +27,13 @@ def _snoop(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Boo
     cofactors = np.where(cofactors > 0, cofactors, np.inf)
     # Teams have changed since a faded game, so it may be further off: more with each half-life.
     drift = 1 - np.log2(league.decay).clip(min=-OLDEST_LINK) / 2 if league.decays else 1.0
-    relevant_dof, dof = adjustment.relevant_dof, adjustment.effective_dof
+    residual_dof, dof = adjustment.residual_dof, adjustment.effective_dof
     for _ in range(MOST_ROUNDS):
         squares = np.where(flagged, 0, residuals**2 / cofactors)
         scores = squares / drift
         worst = int(scores.argmax())
         others = float(league.weight @ residuals**2) - league.decay[worst] * squares[worst]
-        left = relevant_dof - league.decay[worst]
+        left = residual_dof - league.decay[worst]
         if left <= 0 or dof <= 1:
             break
         limit = special.stdtrit(dof - 1, level / 2) ** 2 * max(others / left, league.least_variance)
@@ -59,7 +41,7 @@ def _snoop(adjustment: Adjustment, residuals: Floats, false_alarm: float) -> Boo
             break
         found = scores > max(limit, NEAR_WORST**2 * scores[worst])
         flagged |= found
-        relevant_dof -= league.decay @ found
+        residual_dof -= league.decay @ found
         dof -= found.sum()
         residuals = _without(adjustment, residuals, flagged)
     return flagged
@@ -69,6 +51,6 @@ def _without(adjustment: Adjustment, residuals: Floats, flagged: Bools) -> Float
     """The residuals once the flagged games are moved to where the others put them."""
     weight = adjustment.league.weight
     shift = np.divide(residuals, adjustment.redundancy, out=np.zeros(len(weight)), where=flagged)
-    change = shift - adjustment.design @ adjustment.solve(shift)
+    change = shift - adjustment.design @ adjustment.solve(shift)[0]
     # Games that check only each other would each take the whole error, so scale the move.
     return np.asarray(residuals - change * (weight @ (residuals * change)) / (weight @ change**2))

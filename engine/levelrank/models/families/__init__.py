@@ -1,0 +1,1 @@
+"""Families: how results follow from edges."""

@@ -1,0 +1,83 @@
+"""Gupta's objective (Eqn 7): ℓ = Σ c·[ln F(z) + 2b·ln F(βz)].
+
+F is the Laplace distribution function, z the winner's edge, and b marks a big win.
+"""
+
+import numpy as np
+
+from levelrank.arrays import Floats, Ints
+from levelrank.linalg.design import Bordered
+from levelrank.linalg.newton_solver import Evaluation
+from levelrank.models.families.links import LAPLACE, LogLikelihood, laplace_loss
+from levelrank.models.families.objective import Objective, Results
+from levelrank.models.league import League
+from levelrank.models.predictor import Predictor
+from levelrank.models.terms.tie_prior import TiePrior
+
+
+class BigWinObjective(Objective):
+    """Its parameters are the predictor's and then β, if any game is a big win."""
+
+    def __init__(
+        self, league: League, predictor: Predictor, prior: TiePrior, big_win: float | None
+    ) -> None:
+        self._weight, self._played = league.weight, Results.of(league)
+        super().__init__(predictor, LAPLACE, self._played.with_prior(prior))
+        self.big_win = _median_winning_margin(league) if big_win is None else big_win
+        self._big: Ints = np.flatnonzero(np.abs(league.margin) >= (self.big_win or np.inf))
+        self._big_results = 2 * self._played.won[self._big], 2 * self._played.lost[self._big]
+        self.has_beta = len(self._big) > 0
+
+    def beta(self, parameters: Floats) -> float:
+        return float(parameters[self.predictor.size]) if self.has_beta else 1.0
+
+    def __call__(self, parameters: Floats) -> Evaluation:
+        """Eqns 12 to 17, and the derivatives across parameters that Newton's method needs too."""
+        predictor, beta, big = self.predictor, self.beta(parameters), self._big
+        edge = predictor.design @ parameters
+        big_edge = edge[big]
+        scaled = laplace_loss(beta * big_edge, *self._big_results)
+        total = self._plus_big_wins(laplace_loss(edge, *self.results), scaled, beta)
+
+        def curvature(least: Floats, smoothing: float) -> Bordered:
+            if smoothing:
+                # At an edge of zero, the curvature of ln F jumps from 0 to 2.
+                smoothed = self._weight / 2 * np.exp(-np.abs(edge) / smoothing)
+                smoothed[big] *= 1 + 2 * beta**2
+                least = np.maximum(least, smoothed)
+            normal = predictor.normal(np.maximum(total.curvature, least))
+            if not self.has_beta:
+                return normal
+            across = np.zeros(len(edge))
+            across[big] = beta * big_edge * scaled.curvature - scaled.slope
+            in_beta = max(float(scaled.curvature @ big_edge**2), float(least.min()))
+            return normal.extended(predictor.design.transposed_times(across), in_beta)
+
+        gradient = predictor.gradient(total.slope, parameters)
+        if self.has_beta:
+            gradient = np.append(gradient, scaled.slope @ big_edge)
+        value = total.value - predictor.penalty_value(parameters)
+        return Evaluation(value, total.slope, gradient, curvature)
+
+    def without_prior(self, edge: Floats, beta: float) -> tuple[LogLikelihood, Floats]:
+        """The games' own log-likelihood, and each game's slope in β."""
+        scaled = laplace_loss(beta * edge[self._big], *self._big_results)
+        beta_slope = np.zeros(len(edge))
+        beta_slope[self._big] = scaled.slope * edge[self._big]
+        return self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta), beta_slope
+
+    def _plus_big_wins(
+        self, plain: LogLikelihood, scaled: LogLikelihood, beta: float
+    ) -> LogLikelihood:
+        plain.slope[self._big] += beta * scaled.slope
+        plain.curvature[self._big] += beta**2 * scaled.curvature
+        return plain._replace(value=plain.value + scaled.value)
+
+
+def _median_winning_margin(league: League) -> float | None:
+    margin = np.abs(league.margin)
+    is_win = margin > 0
+    if not is_win.any():
+        return None
+    weights = league.precision[is_win]
+    return float(np.quantile(margin[is_win], 0.5, weights=weights, method="inverted_cdf"))
