@@ -184,6 +184,11 @@ def test_a_runaway_beta_stops_at_its_bound_and_says_so(data):
     assert any("bound of 10" in note for note in fit.notes)
 
 
+def test_beta_reaches_its_bound_when_only_a_huge_favourite_won_big():
+    fit = levelrank.rate(levelrank.simulate(16, seed=3), model="dual-proportion", big_win=45)
+    assert fit.summary["fits"][0]["beta"] == 10
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_no_prior_and_no_maximum_names_the_teams(stevens, model):
     with pytest.raises(levelrank.FitError, match=r"EDINA.*prior_ties=0.5"):

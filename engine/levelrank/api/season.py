@@ -53,6 +53,17 @@ class SeasonFit:
         """The estimate's numbers for some names of teams, all of which must have played."""
         return playing(self.estimate.league, find_teams(self.games, [str(team) for team in teams]))
 
+    def distinct_numbers(self, teams: Iterable[object]) -> Ints:
+        """The same, for a list that must name at least one team, and none twice."""
+        names = [teams] if isinstance(teams, str) else list(teams)
+        if not names:
+            raise InputError("Name at least one team.")
+        numbers = self.numbers(names)
+        if len(repeated := np.flatnonzero(np.bincount(numbers) > 1)):
+            team = self.estimate.league.teams[int(repeated[0])]
+            raise InputError(f'"{team}" is named twice. Name each team once.')
+        return numbers
+
     def residuals(self, confidence: float) -> pl.DataFrame:
         return residual_table(self.estimate, confidence)
 

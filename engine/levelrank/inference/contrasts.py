@@ -24,11 +24,14 @@ def covariance_block(estimate: Estimate, teams: Ints) -> Floats:
     return (block + block.T) / 2
 
 
-def sampled_ratings(estimate: Estimate, random: np.random.Generator, count: int) -> Floats:
-    """Joint draws of all the ratings, as (teams, count)."""
-    size = estimate.league.size
-    _require_memory(2 * count * size, f"{count:,} draws of {size:,} teams", "Ask for fewer.")
-    return np.hstack([estimate.draw(random, len(batch)).ratings for batch in _batches(count, size)])
+def sampled_ratings(
+    estimate: Estimate, teams: Ints, random: np.random.Generator, count: int
+) -> Floats:
+    """Joint draws of some teams' ratings, as (teams, count)."""
+    what = f"{count:,} draws of {len(teams):,} teams"
+    _require_memory(2 * count * len(teams), what, "Ask for fewer draws, or name the teams.")
+    batches = _batches(count, estimate.league.size)
+    return np.hstack([estimate.draw(random, len(batch)).ratings[teams] for batch in batches])
 
 
 def contrast_table(estimate: Estimate, weights: Floats, confidence: float) -> pl.DataFrame:

@@ -14,6 +14,9 @@ from levelrank.models.league import League
 from levelrank.models.predictor import Predictor
 from levelrank.models.terms.tie_prior import TiePrior
 
+BETA_LIMITS = 0.1, 10.0
+FLAT_SLOPE = 1e-9
+
 
 class BigWinObjective(Objective):
     """Its parameters are the predictor's and then β, if any game is a big win."""
@@ -38,6 +41,7 @@ class BigWinObjective(Objective):
         big_edge = edge[big]
         scaled = laplace_loss(beta * big_edge, *self._big_results)
         total = self._plus_big_wins(laplace_loss(edge, *self.results), scaled, beta)
+        beta_slope = float(scaled.slope @ big_edge)
 
         def curvature(least: Floats, smoothing: float) -> Bordered:
             if smoothing:
@@ -51,11 +55,14 @@ class BigWinObjective(Objective):
             across = np.zeros(len(edge))
             across[big] = beta * big_edge * scaled.curvature - scaled.slope
             in_beta = max(float(scaled.curvature @ big_edge**2), float(least.min()))
+            if 0 < beta_slope < FLAT_SLOPE and scaled.value > -FLAT_SLOPE:
+                # Favourites won every big win, and Newton's steps would only creep to β's limit.
+                in_beta = beta_slope / BETA_LIMITS[1]
             return normal.extended(predictor.design.transposed_times(across), in_beta)
 
         gradient = predictor.gradient(total.slope, parameters)
         if self.has_beta:
-            gradient = np.append(gradient, scaled.slope @ big_edge)
+            gradient = np.append(gradient, beta_slope)
         value = total.value - predictor.penalty_value(parameters)
         return Evaluation(value, total.slope, gradient, curvature)
 

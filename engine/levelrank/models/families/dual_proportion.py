@@ -13,7 +13,7 @@ from levelrank.linalg.newton_solver import Evaluation
 from levelrank.linalg.scores import ParameterCovariance, Scores
 from levelrank.linalg.system import System
 from levelrank.models.estimate import HOME_ADVANTAGE, Details
-from levelrank.models.families.big_wins import BigWinObjective
+from levelrank.models.families.big_wins import BETA_LIMITS, BigWinObjective
 from levelrank.models.families.binary import WinEstimate
 from levelrank.models.families.links import LogLikelihood, laplace
 from levelrank.models.families.objective import (
@@ -29,7 +29,6 @@ from levelrank.notes import Note
 from levelrank.options import Options
 
 PAPER_LIMIT = 6.0
-BETA_LIMITS = 0.1, 10.0
 MOST_LEVERAGE = 0.75  # or a lone game between two divisions would swamp every error
 
 
