@@ -1,86 +1,73 @@
-"""A bracket drawn from left to right, with each slot's likeliest winners or its pick."""
+"""A bracket's page: the champion, the drawing and the table.
+
+In the drawing and the table alike, a round's column is about winning that round.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
+from levelrank_jobs.site.bracket_layout import Line, Slot, drawings
 from levelrank_jobs.site.page import as_columns, render
 
-SIDES = ("first", "second")
-BOX_WIDTH = 0.9  # of a column; the rest is for the lines
 CONTENDERS, FINALISTS = 2, 5  # listed in a slot, and in the final
-
-Line = tuple[str, int | None, float | None]  # a team, its seed, and its chance
-
-
-@dataclass(frozen=True)
-class _Box:
-    column: int
-    row: float  # of its middle, counted in teams from the top
-    lines: list[Line]
-    teams: list[str]  # all that could get here
-    slot: str | None = None
 
 
 def bracket_page(
     title: str, table: pl.DataFrame, tree: pl.DataFrame, remark: str = "", notes: Sequence[str] = ()
 ) -> bytes:
     """`tree` is a Bracket's. `table` holds the odds by round, or a pick for each slot."""
-    slots = {slot["slot"]: slot for slot in tree.iter_rows(named=True)}
-    first_round, last_round = tree["round"][0], tree["round"][-1]
-    seeds = {
-        slot[f"{side}_team"]: slot[f"{side}_seed"] for slot in slots.values() for side in SIDES
-    }
     has_picks = "slot" in table.columns
-    found = {row["slot" if has_picks else "team"]: row for row in table.iter_rows(named=True)}
-    boxes: list[_Box] = []
-    leaves: list[_Box] = []
-    strokes: list[str] = []
+    last_round = tree["round"][-1]
+    rows = {row["slot" if has_picks else "team"]: row for row in table.iter_rows(named=True)}
 
-    def winners(slot: dict[str, Any], teams: list[str]) -> list[Line]:
+    def winners(slot: Slot, teams: list[str]) -> list[Line]:
         if has_picks:
-            pick = found.get(slot["slot"])
-            return [(pick["team"], seeds[pick["team"]], pick["probability"])] if pick else []
-        chances = {team: found[team][f"round_{slot['round']}"] or 0.0 for team in teams}
-        most = FINALISTS if slot["round"] == last_round and len(teams) > FINALISTS else CONTENDERS
-        likeliest = sorted(teams, key=lambda team: -chances[team])[:most]
-        return [(team, seeds[team], chances[team]) for team in likeliest if chances[team]]
+            pick = rows[slot["slot"]]
+            return [Line(pick["team"], pick["seed"], pick["probability"])]
+        lines = [Line(t, rows[t]["seed"], rows[t][f"round_{slot['round']}"]) for t in teams]
+        most = FINALISTS if slot["round"] == last_round else CONTENDERS
+        return sorted(filter(_has_chance, lines), key=lambda line: -(line.chance or 0))[:most]
 
-    def entrant(team: str, column: int) -> _Box:
-        leaves.append(_Box(column, len(leaves) + 0.5, [(team, seeds[team], None)], [team]))
-        return leaves[-1]
-
-    def game(slot: dict[str, Any]) -> _Box:
-        column = slot["round"] - first_round + 1
-        one, other = (
-            entrant(slot[f"{side}_team"], column - 1)
-            if slot[f"{side}_slot"] is None
-            else game(slots[slot[f"{side}_slot"]])
-            for side in SIDES
-        )
-        teams, row = one.teams + other.teams, (one.row + other.row) / 2
-        bend = column - (1 - BOX_WIDTH) / 2
-        for side in (one, other):
-            strokes.append(f"M{side.column + BOX_WIDTH:g} {side.row:g}H{bend:g}V{row:g}H{column}")
-        boxes.append(_Box(column, row, winners(slot, teams), teams, slot["slot"]))
-        return boxes[-1]
-
-    game(tree.row(-1, named=True))
-    names = {last_round - 1: "Semifinals", last_round: "Final", 0: "Play-ins"}
-    rounds = [names.get(number, f"Round {number}") for number in range(first_round, last_round + 1)]
+    drawn = drawings(tree, winners)
+    headings = {round_: _heading(round_, last_round) for round_ in tree["round"].unique().sort()}
+    shown = _worded(table, headings)
     return render(
         "bracket",
         title,
-        {"table": as_columns(table)},
-        table,
+        {"table": as_columns(shown)},
+        shown,
         remark=remark,
         notes=notes,
-        headings=[*rounds, "Champion"],
-        boxes=leaves + boxes,
-        rows=len(leaves),
-        strokes="".join(strokes),
-        box_width=BOX_WIDTH,
         has_picks=has_picks,
+        champion=drawn[0].final.lines[0],
+        drawings=drawn,
+        headings=headings,
+        percent=_percent,
     )
+
+
+def _has_chance(line: Line) -> bool:
+    return bool(line.chance)
+
+
+def _heading(round_: int, last_round: int) -> str:
+    names = {last_round - 1: "Wins semifinal", 0: "Wins play-in", last_round: "Wins final"}
+    return names.get(round_, f"Wins round {round_}")
+
+
+def _worded(table: pl.DataFrame, headings: dict[int, str]) -> pl.DataFrame:
+    """The table, with its rounds named as they are in the drawing."""
+    if "slot" not in table.columns:
+        return table.rename({f"round_{round_}": text for round_, text in headings.items()})
+    pick = pl.col("round").replace_strict(headings)
+    return table.sort("round", descending=True, maintain_order=True).select(
+        "team", "seed", pick.alias("pick"), "probability", "expected_points"
+    )
+
+
+def _percent(chance: float) -> str:
+    """Only what is certain shows as 0% or 100%."""
+    if 0 < chance < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < chance < 1 - 1e-12 else f"{chance:.0%}"
