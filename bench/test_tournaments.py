@@ -2,13 +2,13 @@
 
 import pytest
 
-from levelrank.api.forecasting import open_folder
 from levelrank.options import Options
 from levelrank.options.tournaments import ForecastOptions
 from levelrank.tournament.forecasts.fold import Fold
 from levelrank.tournament.forecasts.gupta import training_rows
 from levelrank.tournament.forecasts.predictors import BUILT_IN, GUPTA_PREDICTORS
 from levelrank.tournament.forecasts.regression import regress
+from levelrank.tournament.from_folder import open_folder
 
 
 def test_regression(benchmark, data):

@@ -10,7 +10,7 @@ from .api.ratings import predict as predict
 from .api.ratings import rate as rate
 from .api.ratings import residuals as residuals
 from .api.simulate import simulate as simulate
-from .api.tournaments import TournamentTable as TournamentTable
+from .api.tournament_table import TournamentTable as TournamentTable
 from .api.tournaments import bracket as bracket
 from .api.tournaments import odds as odds
 from .api.tournaments import pool as pool

@@ -182,7 +182,7 @@ def test_an_input_is_never_overwritten(cli, own_folder):
 
 
 def test_a_rating_option_that_no_forecast_uses_is_noted(cli, folder):
-    assert "--cap had no effect" in cli("odds", folder, "--cap", 5).err
+    assert "--cap has no effect" in cli("odds", folder, "--cap", 5).err
     capped, plain = (
         cli("odds", folder, "--model=dual-proportion", *cap) for cap in (["--cap=5"], [])
     )

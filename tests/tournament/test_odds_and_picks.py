@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from levelrank.options.tournaments import ScoringOptions
-from levelrank.tournament.bracket.odds import given, play_out, round_odds
+from levelrank.tournament.bracket.odds import play_out, round_odds, with_known_results
 from levelrank.tournament.bracket.picks import allowed_picks, choose, merits, pick_values, unpack
 from tests.tournament.fields import every_outcome, points_table, random_bracket
 
@@ -32,7 +32,10 @@ def test_known_results_condition_the_odds(case):
     sides = np.append(np.arange(bracket.size), truth)[bracket.feeders[:decided]]
     through = bracket.after(truth[:decided], sides.sum(axis=1) - truth[:decided], "")
     probabilities *= (outcomes[:, :decided] == truth[:decided]).all(axis=1)
-    odds = round_odds(bracket, given(bracket, chances, through))[bracket.round] * bracket.members
+    odds = (
+        round_odds(bracket, with_known_results(bracket, chances, through))[bracket.round]
+        * bracket.members
+    )
     assert odds == pytest.approx(by_slot(bracket, outcomes, probabilities / probabilities.sum()))
 
 

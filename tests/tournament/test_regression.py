@@ -3,7 +3,6 @@ import pytest
 from scipy import optimize, special
 
 from levelrank import FitError
-from levelrank.api.forecasting import open_folder
 from levelrank.options import Options
 from levelrank.options.tournaments import ForecastOptions
 from levelrank.tournament.forecasts.fold import Fold
@@ -11,6 +10,7 @@ from levelrank.tournament.forecasts.gupta import training_rows
 from levelrank.tournament.forecasts.predictors import BUILT_IN, GUPTA_PREDICTORS
 from levelrank.tournament.forecasts.regression import regress
 from levelrank.tournament.forecasts.west import ordinal_logit
+from levelrank.tournament.from_folder import open_folder
 
 
 def log_likelihood(rows, coefficients):

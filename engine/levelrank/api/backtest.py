@@ -1,34 +1,17 @@
 """Scoring forecasts on past tournaments."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any, Unpack
-
-import polars as pl
+from typing import Unpack
 
 from levelrank.api.documenting import takes
-from levelrank.api.forecasting import coefficient_notes, fit_seasons, is_folder, open_folder, spans
 from levelrank.api.keywords import BacktestKeywords
-from levelrank.api.tournaments import TournamentTable
-from levelrank.errors import FitError, InputError
-from levelrank.notes import Note, texts
+from levelrank.api.tournament_table import TournamentTable
+from levelrank.errors import InputError
+from levelrank.notes import texts
 from levelrank.options.functions import BACKTEST
 from levelrank.options.kinds import TableSource
-from levelrank.options.tournaments import BacktestOptions
 from levelrank.runtime.feedback import tell
-from levelrank.runtime.parallel import parallel_map
-from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
-from levelrank.tournament.forecasts.scores import Score, Scores, measures, paired_differences, score
-from levelrank.tournament.kaggle.folder import Folder
-from levelrank.tournament.kaggle.season import MissingDataError
-
-SECONDS_A_FOLD = 0.02  # a rough guess
-UNFINISHED = Note(
-    "unfinished", "The tournament is unfinished, so its points count only the games played."
-)
-IN_SAMPLE = Note(
-    "in sample", "In sample: a trained model has seen the results that it is scored on."
-)
+from levelrank.tournament.backtest import backtest_tournaments
+from levelrank.tournament.from_folder import is_folder
 
 
 @takes(BACKTEST)
@@ -43,108 +26,6 @@ def backtest(data: TableSource, **options: Unpack[BacktestKeywords]) -> Tourname
         raise InputError(
             f"{data} is not a folder. A backtest needs a DATA folder in Kaggle's layout."
         )
-    folder, models = open_folder(data, settings, ratings)
-    seasons = settings.seasons or [year for year in folder.tournaments if year in folder.results]
-    if not seasons:
-        raise InputError(f"{data} has no tournament results to score. Add Kaggle's file of them.")
-    fit_seasons(folder, models.values(), max(seasons), ratings.jobs)
-    tasks = [(name, season) for name in models for season in seasons]
-    work = partial(_run_fold, folder, models, seasons, settings)
-    outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), ratings.jobs, "Folds")
-
-    scores: dict[str, dict[int, Score]] = {}
-    remarks: dict[tuple[str, Note], list[int]] = {}
-    fits = []
-    for (name, season), outcome in zip(tasks, outcomes, strict=True):
-        if isinstance(outcome, str):
-            why = outcome.replace(f"season {season} ", "it ")
-            said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
-        else:
-            forecast, scores.setdefault(name, {})[season] = outcome
-            fits.append({"season": season, "model": name, **forecast.summary})
-            event = folder.event(season)
-            is_over = event.through.max() == event.bracket.rounds
-            said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
-        for note in said:
-            remarks.setdefault((name, note), []).append(season)
-    notes = folder.notes + [
-        note.about(f"{name}, {spans(years)}") for (name, note), years in remarks.items()
-    ]
-    if not scores:
-        tell(notes)
-        raise InputError(f"{data}: no season could be scored. {notes[-1].for_command()}")
-
-    if settings.validation == "in-sample":
-        notes.append(IN_SAMPLE)
-    totals = [
-        {"model": name, "seasons": spans(list(each)), **measures(each)}
-        for name, each in scores.items()
-    ]
-    differences = paired_differences(scores)
-    latest = {fit["model"]: fit for fit in fits}
-    notes += [note for fit in latest.values() for note in coefficient_notes(fit)]
-    against_first = {
-        row["model"]: row for row in differences if row["baseline"] == totals[0]["model"]
-    }
-    if not settings.totals:
-        notes += [
-            Note("score", _verdict(total, against_first.get(total["model"]))) for total in totals
-        ]
+    table, summary, notes = backtest_tournaments(data, settings, ratings)
     tell(notes)
-    summary = {"validation": settings.validation, "models": totals, "differences": differences}
-    table = _totals(totals, against_first) if settings.totals else _by_season(scores)
-    return TournamentTable.of(table, summary | {"fits": fits, "notes": texts(notes)})
-
-
-def _run_fold(
-    folder: Folder,
-    models: Mapping[str, Forecaster],
-    seasons: Sequence[int],
-    settings: BacktestOptions,
-    task: tuple[str, int],
-) -> tuple[Forecast, Score] | str:
-    """A model's forecast and score for a season, or why it has none."""
-    name, season = task
-    training = {
-        "forward": [year for year in folder.tournaments if year < season],
-        "leave-one-out": [year for year in seasons if year != season],
-        "in-sample": seasons,
-    }[settings.validation]
-    try:
-        event = folder.event(season)
-        fold = Fold(folder, event, event.through.clip(max=0), training)
-        forecast = models[name].predict(fold)
-        return forecast, score(fold, forecast, settings)
-    except (MissingDataError, FitError) as error:
-        return error.message
-
-
-def _by_season(scores: Mapping[str, Scores]) -> pl.DataFrame:
-    return pl.DataFrame(
-        {"model": name, "season": season, **measures({season: each})}
-        for name, seasons in scores.items()
-        for season, each in seasons.items()
-    )
-
-
-def _totals(totals: list[dict[str, Any]], against_first: Mapping[str, Any]) -> pl.DataFrame:
-    paired = ("log_loss_difference", "log_loss_se", "points_difference", "points_se")
-    rows = [
-        total | {name: against_first.get(total["model"], {}).get(name) for name in paired}
-        for total in totals
-    ]
-    return pl.DataFrame(rows, schema_overrides=dict.fromkeys(paired, pl.Float64))
-
-
-def _verdict(total: Mapping[str, Any], difference: Mapping[str, Any] | None) -> str:
-    text = (
-        f"{total['model']}: log loss {total['log_loss']:.4f} in {total['games']:,} games, and "
-        f"{total['points']:,.0f} points a bracket."
-    )
-    if difference is None or difference["log_loss_se"] is None:
-        return text
-    gap, se = difference["log_loss_difference"], difference["log_loss_se"]
-    return (
-        f"{text} Less {difference['baseline']}'s log loss in the {difference['games']:,} games "
-        f"that both have: {gap:+.4f} ± {se:.4f}."
-    )
+    return TournamentTable.of(table, summary | {"notes": texts(notes)})

@@ -69,10 +69,23 @@ class ExplainKeywords(PredictKeywords, total=False):
     no_se: bool | None
 
 
+class RateKeywords(ExplainKeywords, total=False):
+    rank_range: bool | None
+    team_info: TableSource | None
+    rank_within: str | None
+
+
+class HistoryKeywords(RateKeywords, total=False):
+    pass
+
+
 class OddsKeywords(PlanKeywords, total=False):
     model: TableSource | None
     predictors: TableSource | None
     league: str | None
+    best_of: int | str | Sequence[int] | None
+    home_side: str | Sequence[str] | None
+    home_pattern: str | Sequence[str] | None
     bracket: TableSource | None
     results: TableSource | None
     pairs: bool | None
@@ -85,20 +98,13 @@ class OddsKeywords(PlanKeywords, total=False):
     paper: bool | None
 
 
-class RateKeywords(ExplainKeywords, total=False):
-    rank_range: bool | None
-    team_info: TableSource | None
-    rank_within: str | None
-
-
-class HistoryKeywords(RateKeywords, total=False):
-    pass
-
-
 class BracketKeywords(PlanKeywords, total=False):
     model: TableSource | None
     predictors: TableSource | None
     league: str | None
+    best_of: int | str | Sequence[int] | None
+    home_side: str | Sequence[str] | None
+    home_pattern: str | Sequence[str] | None
     bracket: TableSource | None
     results: TableSource | None
     points: float | str | Sequence[float] | None
@@ -117,6 +123,9 @@ class PoolKeywords(PlanKeywords, total=False):
     model: TableSource | None
     predictors: TableSource | None
     league: str | None
+    best_of: int | str | Sequence[int] | None
+    home_side: str | Sequence[str] | None
+    home_pattern: str | Sequence[str] | None
     bracket: TableSource | None
     results: TableSource | None
     points: float | str | Sequence[float] | None

@@ -1,6 +1,7 @@
 """The options of the commands on knockout tournaments."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +11,8 @@ from levelrank.options.declaring import OptionSet, Scope, option, switch
 from levelrank.options.kinds import Kind, as_list
 
 MOST_ENTRIES = 20_000
-LEAST_SIMULATIONS, MOST_SIMULATIONS = 100, 100_000
+LEAST_SIMULATIONS, USUAL_SIMULATIONS, MOST_SIMULATIONS = 100, 10_000, 100_000
+LONGEST_SERIES = 99
 
 # The shared options that mean something for a DATA folder, whose seasons and teams are settled.
 FOLDER = Scope.FITTING | Scope.SOLVING | Scope.RUNNING
@@ -39,6 +41,27 @@ def _seasons(value: Any) -> tuple[int, ...]:
     return tuple(sorted(seasons))
 
 
+def _series_length(value: Any) -> int:
+    if not re.fullmatch(r"\d*[13579]", str(value)) or int(value) > LONGEST_SERIES:
+        raise ValueError
+    return int(value)
+
+
+def _home_pattern(value: Any) -> tuple[int, ...]:
+    runs = tuple(map(int, re.split("[-–]", str(value))))
+    _series_length(sum(runs))
+    return runs
+
+
+def _home_side(value: Any) -> str:
+    return str(kinds.converted(value, Annotated[str, kinds.choice("seed", "first", "neutral")]))
+
+
+def _each(expected: str, tidy: Callable[[Any], Any], given: str) -> Kind:
+    """One value, or a list with one for each round."""
+    return Kind(expected, lambda value: tuple(map(tidy, as_list(value))), given)
+
+
 def _between(least: int, most: int) -> Kind:
     return kinds.number(f"a whole number from {least:,} to {most:,}", ge=least, le=most)
 
@@ -57,6 +80,40 @@ Seasons = Annotated[
     Kind("years such as 2009-2014 or 2015,2017", _seasons, "int | str | Sequence[int | str]"),
 ]
 Forced = Annotated[tuple[tuple[str, int], ...], kinds.pairs("TEAM=ROUND, such as Duke=4", int)]
+SeriesLengths = Annotated[
+    tuple[int, ...],
+    _each(
+        f"odd numbers up to {LONGEST_SERIES}, such as 7 or 3,5,7",
+        _series_length,
+        "int | str | Sequence[int]",
+    ),
+]
+HomeSides = Annotated[
+    tuple[str, ...], _each("seed, first or neutral", _home_side, "str | Sequence[str]")
+]
+HomePatterns = Annotated[
+    tuple[tuple[int, ...], ...],
+    _each("an odd number of games, such as 2-2-1-1-1", _home_pattern, "str | Sequence[str]"),
+]
+
+
+@dataclass(frozen=True)
+class SeriesOptions(OptionSet):
+    """How the rounds of a bracket are played."""
+
+    best_of: SeriesLengths = option(
+        (), "N", "Decide each round by a best-of-N series; one N, or one a round."
+    )
+    home_side: HomeSides = option(
+        (),
+        "WHO",
+        "Who hosts: seed (the better), first (the earlier line) or neutral; one, or one a round.",
+    )
+    home_pattern: HomePatterns = option(
+        (),
+        "2-3-2",
+        "A series' runs of games at the host's and away (2-2-1-1-1); one, or one a round.",
+    )
 
 
 @dataclass(frozen=True)
@@ -105,7 +162,7 @@ class RuleOptions(ScoringOptions):
 
 
 @dataclass(frozen=True)
-class FieldOptions(ForecastOptions):
+class FieldOptions(SeriesOptions, ForecastOptions):
     """Which tournament is meant, and how far it has gone."""
 
     season: kinds.Label | None = option(None, "Y", "The tournament's season (the latest).")
@@ -119,7 +176,7 @@ class FieldOptions(ForecastOptions):
 class OddsOptions(FieldOptions):
     pairs: kinds.Switch = switch("Give every pairing's probability, in Kaggle's submission format.")
     all_pairs: kinds.Switch = switch(
-        "As --pairs, but for every two teams that played in the season."
+        "As --pairs, but for every two teams of the season, men and women, seeded or not."
     )
 
 
@@ -148,10 +205,11 @@ class PoolOptions(EntryOptions):
     pick_shares: kinds.SideTable = option(
         None, "FILE", "The share of the public that picks each team in each round."
     )
-    simulations: Annotated[int, _between(LEAST_SIMULATIONS, MOST_SIMULATIONS)] = option(
-        10_000,
+    simulations: Annotated[int, _between(LEAST_SIMULATIONS, MOST_SIMULATIONS)] | None = option(
+        None,
         "N",
-        "Tournaments simulated for each of the search, its run-off and the final measurement.",
+        "Tournaments simulated for each of the search, its run-off and the final measurement "
+        f"({USUAL_SIMULATIONS:,}, or fewer for a very large pool or bracket).",
     )
     seed: kinds.Whole = option(0, "S", "The same seed gives the same simulations.")
 

@@ -36,6 +36,6 @@ def _league_files(entry: Entry) -> list[Path]:
 
 
 def _backtest_files(entry: Entry) -> list[Path]:
-    from levelrank.api.forecasting import data_files
+    from levelrank.api.tournaments import input_files
 
-    return data_files(entry.source[0], entry.options | {"model": entry.models})
+    return source_paths(input_files(entry.source[0], entry.options | {"model": entry.models}))

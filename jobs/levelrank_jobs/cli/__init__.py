@@ -9,7 +9,7 @@ import click
 
 from levelrank import LevelrankError, __version__
 from levelrank.runtime.allocator import keep_freed_pages
-from levelrank_jobs.cli import batch, check, ratings, tournaments
+from levelrank_jobs.cli import backtest, batch, check, ratings, tournaments
 from levelrank_jobs.cli.feedback import listening, say
 
 
@@ -22,7 +22,13 @@ def levelrank() -> None:
     """
 
 
-for command in [*ratings.COMMANDS, check.check, *tournaments.COMMANDS, batch.run]:
+for command in [
+    *ratings.COMMANDS,
+    check.check,
+    *tournaments.COMMANDS,
+    backtest.backtest,
+    batch.run,
+]:
     levelrank.add_command(command)
 
 

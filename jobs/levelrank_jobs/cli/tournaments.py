@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import levelrank
-from levelrank.options.functions import BACKTEST, BRACKET, ODDS, POOL, Keywords
+from levelrank.options.functions import BRACKET, ODDS, POOL, Keywords
 from levelrank_jobs.cli.declare import Command, options_of, output_option, summary_option
 
 if TYPE_CHECKING:
@@ -16,11 +16,10 @@ if TYPE_CHECKING:
 
 def _parameters(keywords: Keywords[Any]) -> Callable[[Command], Command]:
     """DATA, the outputs, a command's own options, and the rating options that bear on it."""
-    folder_only = keywords is BACKTEST
 
     def decorate(command: Command) -> Command:
         command = options_of(keywords)(command)
-        argument = click.argument("data", nargs=1 if folder_only else -1, required=True)
+        argument = click.argument("data", nargs=-1, required=True)
         return argument(output_option(summary_option(command)))
 
     return decorate
@@ -56,29 +55,18 @@ def pool(**given: Any) -> None:
     _run(levelrank.pool, given)
 
 
-@click.command()
-@_parameters(BACKTEST)
-def backtest(**given: Any) -> None:
-    """Score forecasts on past tournaments.
-
-    DATA is a folder in Kaggle's layout. Repeat --model to compare several.
-    """
-    _run(levelrank.backtest, given)
-
-
-COMMANDS = [odds, bracket, pool, backtest]
+COMMANDS = [odds, bracket, pool]
 
 
 def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> None:
-    from levelrank.api.forecasting import data_files, is_folder
+    from levelrank.api.tournaments import input_files
     from levelrank_jobs.cli.bracket_drawing import drawn
     from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
 
     data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
     if isinstance(data, tuple) and len(data) == 1:
         data = data[0]
-    sources = data_files(data, given) if is_folder(data) else data
-    prepare_outputs(output, summary, sources, given)
+    prepare_outputs(output, summary, input_files(data, given), given)
     table = function(data, **given)
     write_summary(table.summary, summary)
     closing = _closing(table.summary)

@@ -102,7 +102,8 @@ def test_it_fits_a_desk_a_phone_and_one_sheet(make, visit, command, lines):
             overlaps = [min(one[k + 2], other[k + 2]) - max(one[k], other[k]) for k in (0, 1)]
             assert min(overlaps) <= 0
     for paper, landscape in [("A4", False), ("Letter", False), ("Letter", True)]:
-        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper, landscape=landscape))) == 1
+        printed = page.pdf(format=paper, landscape=landscape)
+        assert len(re.findall(rb"/Type\s*/Page\b", printed)) == 1
 
 
 def test_pairings_are_a_plain_table(make, visit):

@@ -9,7 +9,7 @@ from levelrank.arrays import Floats, Ints
 from levelrank.tournament.bracket.tree import Bracket
 
 
-def given(bracket: Bracket, chances: Floats, through: Ints) -> Floats:
+def with_known_results(bracket: Bracket, chances: Floats, through: Ints) -> Floats:
     """The chances, with the games that are already decided made certain."""
     decided = bracket.meeting <= through[:, None]
     return np.where(decided, 1.0, np.where(decided.T, 0.0, np.nan_to_num(chances)))
@@ -30,11 +30,6 @@ def round_odds(bracket: Bracket, chances: Floats) -> Floats:
 
 def play_out(bracket: Bracket, chances: Floats, count: int, random: np.random.Generator) -> Ints:
     """(count, slots): the winners in simulated tournaments."""
-    nodes = np.empty((bracket.size + len(bracket.slots), count), dtype=np.int32)
-    nodes[: bracket.size] = np.arange(bracket.size)[:, None]
-    for round_ in np.unique(bracket.round):
-        slots = np.flatnonzero(bracket.round == round_)
-        first, second = nodes[bracket.feeders[slots].T]
-        first_wins = random.random(first.shape) < chances.take(first * bracket.size + second)
-        nodes[bracket.size + slots] = np.where(first_wins, first, second)
-    return nodes[bracket.size :].T
+    size = bracket.size
+    # Indexing by the transposes follows the order in which the teams lie in memory.
+    return bracket.play(lambda _, one, other: chances.take(one.T * size + other.T).T, count, random)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
-from levelrank.errors import InputError, counted, examples
+from levelrank.errors import InputError, examples
 from levelrank.options.tournaments import ScoringOptions
 from levelrank.tournament.bracket.tree import Bracket
 
@@ -16,7 +16,7 @@ TIE = 1e-12  # merits that differ by less, relative to their size, differ only b
 def pick_values(bracket: Bracket, options: ScoringOptions) -> Floats:
     """By round: the points for picking a team that does win its game."""
     doubling = [FIRST_ROUND_POINTS * 2.0**index for index in range(bracket.rounds)]
-    points = _for_rounds(bracket, options.points or doubling, "--points")
+    points = bracket.for_each_round(options.points or doubling, "--points", 0.0, one_for_all=False)
     values = np.outer(points, np.ones(bracket.size))
     if bonus := options.seed_bonus:
         if (unseeded := np.isnan(bracket.seeds)).any():
@@ -24,8 +24,7 @@ def pick_values(bracket: Bracket, options: ScoringOptions) -> Floats:
                 f"--seed-bonus needs a seed for {examples(bracket.names.filter(unseeded))}. "
                 "Give the bracket a seed column."
             )
-        bonus = bonus * bracket.rounds if len(bonus) == 1 else bonus
-        values += np.outer(_for_rounds(bracket, bonus, "--seed-bonus"), bracket.seeds)
+        values += np.outer(bracket.for_each_round(bonus, "--seed-bonus", 0.0), bracket.seeds)
     if not values.any():
         raise InputError("--points makes every pick worthless. Give some round points.")
     return np.asarray(values * (bracket.slot_of >= 0))
@@ -90,16 +89,3 @@ def unpack(bracket: Bracket, merit: Floats, share_ties: bool = False) -> Floats:
 def choose(bracket: Bracket, odds: Floats, values: Floats, allowed: Bools, rule: str) -> Ints:
     """The team picked in each slot."""
     return np.asarray(unpack(bracket, merits(bracket, odds, values, allowed, rule)).argmax(axis=1))
-
-
-def _for_rounds(bracket: Bracket, amounts: Sequence[float], flag: str) -> Floats:
-    """An amount for each round from 0. Play-ins get none unless they have their own."""
-    if len(amounts) == bracket.rounds:
-        return np.array([0, *amounts])
-    if len(amounts) == bracket.rounds + 1 and bracket.first_round == 0:
-        return np.array(amounts)
-    play_ins = ", or one more in front for the play-ins" * (bracket.first_round == 0)
-    raise InputError(
-        f"{flag} has {counted(len(amounts), 'number')}, and the bracket has "
-        f"{counted(bracket.rounds, 'round')}. Give one for each round{play_ins}."
-    )

@@ -1,18 +1,27 @@
 """A knockout as a tree of any shape, and what is known of how far its teams go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Floats, Ints
-from levelrank.errors import InputError, TooLargeError, suggestion
+from levelrank.errors import InputError, TooLargeError, counted, suggestion
 
 MOST_TEAMS = 1024
 NO_WINS = -1  # as a team's last round won; play-ins are round 0
+
+Value = TypeVar("Value")
+
+
+class Place(NamedTuple):
+    """A line that goes to whoever finishes at `rank` in a group, or in the whole league."""
+
+    group: str | None
+    rank: int
 
 
 class Entrant(NamedTuple):
@@ -20,6 +29,7 @@ class Entrant(NamedTuple):
     key: str  # Kaggle's TeamID, or the name again
     seed: int | None
     position: int  # in the regular season's `Games.teams`; −1 if it is not there
+    place: Place | None = None
 
 
 class Slot(NamedTuple):
@@ -69,6 +79,22 @@ class Bracket:
             np.array([entry[1:] for entry in found]),
             np.array([(number[id(slot.first)], number[id(slot.second)]) for slot in slots]),
         )
+
+    @classmethod
+    def of_lines(cls, lines: Sequence[Slot | Entrant | None]) -> "Bracket":
+        """Neighbours meet. There are 2, 4, 8, ... lines, and None is a bye."""
+        round_ = 1
+        while len(lines) > 1:
+            pairs = list(zip(lines[::2], lines[1::2], strict=True))
+            lines = [
+                Slot(f"R{round_}G{game}", round_, first, second)
+                if first and second
+                else first or second
+                for game, (first, second) in enumerate(pairs, 1)
+            ]
+            round_ += any(all(pair) for pair in pairs)
+        assert isinstance(lines[0], Slot)
+        return cls.under(lines[0])
 
     @property
     def size(self) -> int:
@@ -158,6 +184,42 @@ class Bracket:
         stopped_in = np.where(self.meeting <= through, self.meeting, self.rounds + 1).min(axis=1)
         return np.asarray(np.arange(self.rounds + 1)[:, None] < stopped_in)
 
+    def play(
+        self,
+        first_wins: Callable[[int, Ints, Ints], Floats],
+        count: int,
+        random: np.random.Generator,
+    ) -> Ints:
+        """(count, slots): the winners in simulated tournaments.
+
+        `first_wins(round, first, second)` gives the chances for teams that come as (count, games).
+        """
+        nodes = np.empty((self.size + len(self.slots), count), dtype=np.int32)
+        nodes[: self.size] = np.arange(self.size)[:, None]
+        for round_ in np.unique(self.round).tolist():
+            slots = np.flatnonzero(self.round == round_)
+            first, second = nodes[self.feeders[slots].T]
+            won = random.random(first.shape) < first_wins(round_, first.T, second.T).T
+            nodes[self.size + slots] = np.where(won, first, second)
+        return nodes[self.size :].T
+
+    def for_each_round(
+        self, values: Sequence[Value], flag: str, play_ins: Value, one_for_all: bool = True
+    ) -> list[Value]:
+        """An option's value for each round from 0. `play_ins` serves unless they have their own."""
+        if one_for_all and len(values) == 1:
+            return [play_ins, *[values[0]] * self.rounds]
+        if len(values) == self.rounds:
+            return [play_ins, *values]
+        if len(values) == self.rounds + 1 and self.first_round == 0:
+            return list(values)
+        extra = ", or one more in front for the play-ins" * (self.first_round == 0)
+        noun = "number" if isinstance(play_ins, int | float) else "value"
+        raise InputError(
+            f"{flag} has {counted(len(values), noun)}, and the bracket has "
+            f"{counted(self.rounds, 'round')}. Give one for each round{extra}."
+        )
+
     def tree(self) -> pl.DataFrame:
         """One row a slot, the final last. Each side is an earlier slot, or a team with its seed."""
         blanks = [None] * len(self.slots)
@@ -184,7 +246,7 @@ class Bracket:
         }
 
 
-def require_modest(teams: int, source: str) -> None:
+def require_within_limit(teams: int, source: str) -> None:
     if teams > MOST_TEAMS:
         raise TooLargeError(
             f"{source}: a bracket holds at most {MOST_TEAMS:,} teams, and this has {teams:,}. "

@@ -19,10 +19,12 @@ FORECASTERS = {
     "default": Forecaster(margins.default, [COMPONENTS]),
     "dual-proportion": gupta.regression_on([BUILT_IN[name] for name in GUPTA_PREDICTORS]),
     "seeds": gupta.regression_on([BUILT_IN["seed"]]),
-    "vegas": Forecaster(kaplan_garstka.vegas),
-    "sagarin": Forecaster(kaplan_garstka.sagarin),
-    "bradley-terry": Forecaster(kaplan_garstka.bradley_terry),
-    "west": Forecaster(west.west, ["least-squares"]),
+    "vegas": Forecaster(kaplan_garstka.vegas, heeds_validation=False, heeds_results=True),
+    "sagarin": Forecaster(kaplan_garstka.sagarin, heeds_validation=False),
+    "bradley-terry": Forecaster(
+        kaplan_garstka.bradley_terry, heeds_validation=False, heeds_results=True
+    ),
+    "west": Forecaster(west.west, ["least-squares"], heeds_validation=False),
 }
 
 

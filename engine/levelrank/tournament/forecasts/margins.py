@@ -28,7 +28,9 @@ UNTRAINED = Note("untrained", "With no tournament to train on, the ratings are t
 
 
 def default(fold: Fold) -> Forecast:
-    forecast = _predict([BUILT_IN["blend"], BUILT_IN["log-seed"]], fold)
+    is_seeded = not np.isnan(fold.event.bracket.seeds).all()
+    names = ("blend", "log-seed") if is_seeded else ("blend",)
+    forecast = _predict([BUILT_IN[name] for name in names], fold)
     forecast.summary["blend_weights"] = blend_weights(fold.folder, fold.event.season)
     return forecast
 

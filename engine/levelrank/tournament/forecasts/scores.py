@@ -9,7 +9,7 @@ import numpy as np
 
 from levelrank.arrays import Floats
 from levelrank.options.tournaments import RuleOptions
-from levelrank.tournament.bracket.odds import given, round_odds
+from levelrank.tournament.bracket.odds import round_odds, with_known_results
 from levelrank.tournament.bracket.picks import merits, pick_values, unpack
 from levelrank.tournament.forecasts.fold import Fold, Forecast
 
@@ -36,7 +36,7 @@ def score(fold: Fold, forecast: Forecast, options: RuleOptions) -> Score:
     event, bracket = fold.event, fold.event.bracket
     odds = forecast.by_round
     if odds is None:
-        odds = round_odds(bracket, given(bracket, forecast.chances, fold.known))
+        odds = round_odds(bracket, with_known_results(bracket, forecast.chances, fold.known))
     values = pick_values(bracket, options)
     merit = merits(bracket, odds, values, bracket.possible(fold.known), options.rule)
     won = (bracket.round[:, None] <= event.through) & (bracket.round[:, None] > 0)

@@ -11,7 +11,7 @@ from levelrank.errors import InputError, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, Table, read_table
 from levelrank.games.table import Games
-from levelrank.tournament.bracket.tree import Bracket, Entrant, Slot, require_modest
+from levelrank.tournament.bracket.tree import Bracket, Entrant, Slot, require_within_limit
 from levelrank.tournament.kaggle.season import MissingDataError
 
 MOST_ROUNDS = 32
@@ -66,7 +66,7 @@ class Draws:
 
 def _slotted(slots: Table, seeded: Mapping[str, Entrant]) -> Bracket:
     """One season of Kaggle's slots, each of which names two seeds or earlier slots."""
-    require_modest(len(slots) + 1, slots.name)
+    require_within_limit(len(slots) + 1, slots.name)
     names = slots.text("slot").to_list()
     sides = list(zip(slots.text("strong_seed"), slots.text("weak_seed"), strict=True))
     row_of = {name: row for row, name in enumerate(names)}

@@ -33,32 +33,39 @@ SHARED = ("sagarin", "vegas")  # these need no prefix
 BOX_SCORE = ("FGA", "FGM3", "FGA3", "FTM", "FTA", "Ast", "TO")
 
 
-def find_files(folder: Path, league: str | None = None) -> dict[str, Path]:
+def find_files(folder: Path, league: str | None, needs_draws: bool = True) -> dict[str, Path]:
     """A folder's files by role. The men's are taken if it holds both and neither is asked for."""
-    try:
-        present = {path.name.lower(): path for path in folder.iterdir()}
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from None
-
-    def under(prefixes: tuple[str, ...]) -> dict[str, Path]:
-        found: dict[str, Path] = {}
-        for role, stems in STEMS.items():
-            starts = (*prefixes, "") if role in SHARED else prefixes
-            for name in (a + stem + b for stem in stems for a in starts for b in ENDINGS):
-                if name.lower() in present:
-                    found.setdefault(role, present[name.lower()])
-        return found
-
-    offers = [
-        (PREFIXES[name][0], under(PREFIXES[name])) for name in ([league] if league else PREFIXES)
-    ]
-    prefix, files = max(offers, key=lambda offer: len(offer[1].keys() & REQUIRED))
-    if missing := [f"{prefix}{STEMS[role][0]}.csv" for role in REQUIRED if role not in files]:
+    required = REQUIRED if needs_draws else ("games",)
+    offers = {name: _files_of(folder, name) for name in ([league] if league else PREFIXES)}
+    chosen = max(offers, key=lambda name: len(offers[name].keys() & required))
+    files, prefix = offers[chosen], PREFIXES[chosen][0]
+    if missing := [f"{prefix}{STEMS[role][0]}.csv" for role in required if role not in files]:
         raise InputError(
             f"{folder} has no {' or '.join(missing)}. A DATA folder needs Kaggle's results, seeds "
             "and slots. For any other knockout, give a games file and --bracket FILE."
         )
     return files
+
+
+def leagues_in(folder: Path, chosen: str | None) -> list[str]:
+    """The league that was asked for, or else each that has games in the folder."""
+    if chosen:
+        return [chosen]
+    return [name for name in PREFIXES if "games" in _files_of(folder, name)] or ["men"]
+
+
+def _files_of(folder: Path, league: str) -> dict[str, Path]:
+    try:
+        present = {path.name.lower(): path for path in folder.iterdir()}
+    except OSError as error:
+        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from None
+    found: dict[str, Path] = {}
+    for role, stems in STEMS.items():
+        starts = (*PREFIXES[league], "") if role in SHARED else PREFIXES[league]
+        for name in (a + stem + b for stem in stems for a in starts for b in ENDINGS):
+            if name.lower() in present:
+                found.setdefault(role, present[name.lower()])
+    return found
 
 
 def read_regular_season(files: dict[str, Path]) -> Games:

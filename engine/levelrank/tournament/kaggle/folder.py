@@ -9,7 +9,7 @@ from levelrank.errors import examples
 from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
 from levelrank.options import Options
-from levelrank.tournament.bracket.files import Played, played_in
+from levelrank.tournament.bracket.results import Played, played_in
 from levelrank.tournament.bracket.tree import Bracket
 from levelrank.tournament.kaggle import files as kaggle
 from levelrank.tournament.kaggle.draws import Draws
@@ -48,9 +48,9 @@ class Event:
 
 
 class Folder:
-    def __init__(self, path: Path, league: str | None, options: Options) -> None:
+    def __init__(self, path: Path, league: str | None, options: Options, needs_draws: bool) -> None:
         self.path = path
-        self.files = kaggle.find_files(path, league)
+        self.files = kaggle.find_files(path, league, needs_draws)
         self.games = kaggle.read_regular_season(self.files)
         self.seasons = {
             int(season or 0): RegularSeason(games, options)
@@ -59,8 +59,9 @@ class Folder:
         results = kaggle.read_tournament_games(self.files.get("results"))
         self.results = split_seasons(results, Options()) if results else {}
         self.notes = [*self.games.notes, *(results.notes if results else ())]
-        self.draws = Draws(self.files["seeds"], self.files["slots"], self.games)
-        self.tournaments = self.draws.seasons
+        seeds, slots = self.files.get("seeds"), self.files.get("slots")
+        self.draws = Draws(seeds, slots, self.games) if seeds and slots else None
+        self.tournaments = self.draws.seasons if self.draws else []
         self.sagarin: dict[int, Floats] = {}
         if "sagarin" in self.files:
             self.sagarin, notes = read_team_values(self.files["sagarin"], None, self.games)
@@ -77,6 +78,8 @@ class Folder:
         return self.seasons[season]
 
     def event(self, season: int) -> Event:
+        if self.draws is None:
+            raise MissingDataError("there are no files of seeds and slots.")
         if season not in self._events:
             bracket = self.draws.bracket(season)
             self._events[season] = Event(season, bracket, self.results.get(season))

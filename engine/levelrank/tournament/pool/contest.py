@@ -13,7 +13,7 @@ from scipy import special
 from levelrank.arrays import Floats, Ints
 from levelrank.tournament.bracket.odds import play_out
 from levelrank.tournament.bracket.tree import Bracket
-from levelrank.tournament.pool.rivals import Draw
+from levelrank.tournament.pool.rivals import RivalDrawer
 
 BATCHES = 40  # each has rivals of its own, so their means give an honest standard error
 LEAST_RIVALS = 500
@@ -28,7 +28,7 @@ class Pool:
     bracket: Bracket
     chances: Floats
     values: Floats  # by round
-    rivals: Draw
+    rivals: RivalDrawer
     entries: int
 
     def shares(self, picks: Ints, count: int, random: np.random.Generator) -> Floats:
@@ -46,9 +46,9 @@ class Pool:
         self, count: int, units: Floats, random: np.random.Generator
     ) -> Iterator[tuple[int, Floats, Floats]]:
         """In blocks: the batch, tournaments as marks, and the rivals' scores in each of them."""
-        size, step = -(-count // BATCHES), max(BLOCK // self.drawn, 1)
+        size, step = -(-count // BATCHES), max(BLOCK // self.rivals_drawn, 1)
         for batch in range(BATCHES):
-            rivals = self.marks(self.rivals(self.drawn, random))
+            rivals = self.marks(self.rivals(self.rivals_drawn, random))
             for start in range(0, size, step):
                 outcomes = self.marks(
                     play_out(self.bracket, self.chances, min(step, size - start), random)
@@ -56,7 +56,7 @@ class Pool:
                 yield batch, outcomes, (outcomes * units) @ rivals.T
 
     @property
-    def drawn(self) -> int:
+    def rivals_drawn(self) -> int:
         return max(self.entries - 1, LEAST_RIVALS)
 
     def share(self, below: Ints, level: Ints) -> Floats:
@@ -69,7 +69,7 @@ class Pool:
     @cached_property
     def _beating(self) -> Floats:
         """The running sum of the chance that all of a pool's rivals are among the lowest b."""
-        rivals, lowest = self.entries - 1, np.arange(self.drawn + 1)
+        rivals, lowest = self.entries - 1, np.arange(self.rivals_drawn + 1)
         ways = special.gammaln(lowest + 1) - special.gammaln(np.maximum(lowest - rivals, 0) + 1)
         return np.append(0, (np.exp(ways - ways[-1]) * (lowest >= rivals)).cumsum())
 

@@ -9,20 +9,22 @@ import numpy as np
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, examples
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
-from levelrank.tournament.bracket.odds import given, play_out
+from levelrank.tournament.bracket.odds import play_out, with_known_results
 from levelrank.tournament.bracket.tree import Bracket
 
-Draw = Callable[[int, np.random.Generator], Ints]
+RivalDrawer = Callable[[int, np.random.Generator], Ints]
 
 RARE = 1e-9  # a share printed as zero still leaves the pick open
 
 
-def by_seed(bracket: Bracket, seeds: Floats, known: Ints) -> Draw:
+def by_seed(bracket: Bracket, seeds: Floats, known: Ints) -> RivalDrawer:
     """Game by game, seed a is picked over seed b with probability b / (a + b)."""
-    return partial(play_out, bracket, given(bracket, seeds / (seeds[:, None] + seeds), known))
+    return partial(
+        play_out, bracket, with_known_results(bracket, seeds / (seeds[:, None] + seeds), known)
+    )
 
 
-def by_shares(bracket: Bracket, shares: Floats, known: Ints) -> Draw:
+def by_shares(bracket: Bracket, shares: Floats, known: Ints) -> RivalDrawer:
     """Whole brackets whose picks have these shares by round.
 
     They are filled from the final down. A slot that no later pick settles goes to a team in

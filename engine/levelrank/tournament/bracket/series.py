@@ -1,0 +1,180 @@
+"""How each round is decided: by one game or a best-of-N series, and who is at home."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import comb
+
+import numpy as np
+
+from levelrank.arrays import Floats, Ints
+from levelrank.errors import InputError, counted, examples
+from levelrank.notes import Note
+from levelrank.options.ratings import idle_note
+from levelrank.options.tournaments import SeriesOptions
+from levelrank.tournament.bracket.tree import Bracket
+
+HOME, AWAY, NEUTRAL = 1, -1, 0
+
+# (first, second, site): the chance that `first`, at that site, wins one game. The teams are
+# arrays of a bracket's team numbers, both of one shape.
+GameChance = Callable[[Ints, Ints, int], Floats]
+
+
+@dataclass(frozen=True)
+class Series:
+    """The games of one round. A single game is a series of one."""
+
+    pattern: tuple[int, ...] = (1,)  # runs of games at the host's and at its opponent's, in turn
+    home_side: str = "neutral"  # or "seed" or "first"
+
+    @property
+    def length(self) -> int:
+        return sum(self.pattern)
+
+    @property
+    def wins_needed(self) -> int:
+        return self.length // 2 + 1
+
+    @property
+    def has_host(self) -> bool:
+        return self.home_side != "neutral"
+
+    def __str__(self) -> str:
+        games = "one game" if self.length == 1 else f"best of {self.length}"
+        if not self.has_host:
+            return f"{games} at a neutral site"
+        pattern = f" ({'-'.join(map(str, self.pattern))})" * (self.length > 1)
+        host = "the better seed" if self.home_side == "seed" else "the team on the earlier line"
+        return f"{games}{pattern}, hosted by {host}"
+
+    def chance(self, at_home: Floats, away: Floats, won: int = 0, lost: int = 0) -> Floats:
+        """The host's chance to win the series, from its chance in one game at each site.
+
+        Playing on after a series is decided would not change its winner. So this is the chance of
+        enough wins in all the games left, and their order does not matter.
+        """
+        is_at_home = np.repeat(np.arange(len(self.pattern)) % 2 == 0, self.pattern)[won + lost :]
+        home_games, away_games = int(is_at_home.sum()), int((~is_at_home).sum())
+        needed = self.wins_needed - won
+        enough_away = sum(
+            _exactly(wins, away_games, away) for wins in range(needed + 1, away_games + 1)
+        )
+        chance = np.zeros(np.shape(at_home))
+        for home_wins in range(home_games + 1):
+            if 0 <= needed - home_wins <= away_games:
+                enough_away = enough_away + _exactly(needed - home_wins, away_games, away)
+            chance += _exactly(home_wins, home_games, at_home) * enough_away
+        return chance.clip(0, 1)
+
+    def hosting(self, first_seed: Floats, second_seed: Floats) -> Floats:
+        """The chance that the side on the earlier line is the host: ½ between equal seeds."""
+        if self.home_side == "seed":
+            return np.asarray((1 + np.sign(second_seed - first_seed)) / 2)
+        return np.ones(np.shape(first_seed))
+
+    def first_wins(
+        self, game: Callable[[int], Floats], hosting: Floats, won: int = 0, lost: int = 0
+    ) -> Floats:
+        """The first side's chance to win the series. `game(site)` is its chance in one game."""
+        if not self.has_host:
+            neutral = game(NEUTRAL)
+            return self.chance(neutral, neutral, won, lost)
+        at_home, away = game(HOME), game(AWAY)
+        as_host, as_guest = (
+            self.chance(at_home, away, won, lost),
+            self.chance(away, at_home, won, lost),
+        )
+        return hosting * as_host + (1 - hosting) * as_guest
+
+
+def series_by_round(bracket: Bracket, options: SeriesOptions) -> list[Series]:
+    """A series for each round from 0, the play-ins."""
+    unseeded = np.isnan(bracket.seeds)
+    usual_side = "first" if unseeded.all() else "seed"
+    sides = options.home_side or (usual_side if options.home_pattern else "neutral",)
+    if "seed" in sides and unseeded.any():
+        raise InputError(
+            f"--home-side seed needs a seed for {examples(bracket.names.filter(unseeded))}. "
+            "Give the bracket a seed column, or use --home-side first."
+        )
+    by_round = bracket.for_each_round(sides, "--home-side", sides[0])
+    return list(map(Series, _patterns(bracket, options), by_round))
+
+
+def series_notes(bracket: Bracket, series: Sequence[Series], options: SeriesOptions) -> list[Note]:
+    """How the rounds are played, unless all are single games at a neutral site."""
+    notes, stages = [], []
+    played = range(bracket.first_round, bracket.rounds + 1)
+    for text, run in groupby(played, key=lambda round_: str(series[round_])):
+        first, *later = run
+        stage = f"Rounds {first} to {later[-1]}" if later else f"Round {first}"
+        stages.append(f"{stage if later or first else 'Play-ins'}: {text}.")
+    if any(series[round_] != Series() for round_ in played):
+        notes.append(Note("series", " ".join(stages)))
+    if options.home_pattern and not any(each.has_host for each in series):
+        notes.append(idle_note("home_pattern", "the sites, which are all neutral"))
+    return notes
+
+
+def play_bracket(
+    bracket: Bracket,
+    series: Sequence[Series],
+    game_chance: GameChance,
+    count: int,
+    random: np.random.Generator,
+    precedence: Ints | Floats | None = None,
+) -> Ints:
+    """(count, slots): the winners of tournaments that may each have chances of their own.
+
+    `game_chance` is given teams as (count, games), so row r belongs to tournament r. Between equal
+    seeds the host is the one with the lower `precedence`, (count, teams), or else either.
+    """
+
+    def first_wins(round_: int, first: Ints, second: Ints) -> Floats:
+        hosting = series[round_].hosting(bracket.seeds[first], bracket.seeds[second])
+        if precedence is not None:
+            own, other = (np.take_along_axis(precedence, side, axis=1) for side in (first, second))
+            hosting = np.where((hosting == 0.5) & (own != other), own < other, hosting)
+        return series[round_].first_wins(lambda site: game_chance(first, second, site), hosting)
+
+    return bracket.play(first_wins, count, random)
+
+
+def rounds_won(bracket: Bracket, winners: Ints) -> Ints:
+    """(count, teams): the last round that each team got through, by a win or a bye."""
+    nodes = np.hstack([np.tile(np.arange(bracket.size), (len(winners), 1)), winners])
+    losers = nodes[:, bracket.feeders].sum(axis=2) - winners
+    through = np.full((len(winners), bracket.size), bracket.rounds)
+    np.put_along_axis(through, losers, bracket.round - 1, axis=1)
+    return through
+
+
+def _exactly(wins: int, games: int, chance: Floats) -> Floats:
+    return float(comb(games, wins)) * chance**wins * (1 - chance) ** (games - wins)
+
+
+def _patterns(bracket: Bracket, options: SeriesOptions) -> list[tuple[int, ...]]:
+    """By round. A lone pattern is for the rounds of its length; the others get the usual one."""
+    given = options.home_pattern
+    best_of = options.best_of or tuple(map(sum, given)) or (1,)
+    lengths = bracket.for_each_round(
+        best_of, "--best-of" if options.best_of else "--home-pattern", 1
+    )
+    if len(given) <= 1 and set(map(sum, given)) <= set(lengths[bracket.first_round :]):
+        by_length = {sum(pattern): pattern for pattern in given}
+        return [by_length.get(length) or _usual_pattern(length) for length in lengths]
+    patterns = bracket.for_each_round(given, "--home-pattern", _usual_pattern(lengths[0]))
+    for round_, (pattern, length) in enumerate(zip(patterns, lengths, strict=True)):
+        if sum(pattern) != length:
+            raise InputError(
+                f"--home-pattern {'-'.join(map(str, pattern))} has "
+                f"{counted(sum(pattern), 'game')}, but --best-of gives round {round_} {length}. "
+                "Correct one of them."
+            )
+    return patterns
+
+
+def _usual_pattern(length: int) -> tuple[int, ...]:
+    """1, 1-1-1, 2-2-1, 2-2-1-1-1 and so on."""
+    return (1,) * length if length < 5 else (2, 2, *(1,) * (length - 4))

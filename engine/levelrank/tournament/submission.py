@@ -1,0 +1,144 @@
+"""Chances in Kaggle's submission format: for a tournament's field, or for a season's every team."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from levelrank.arrays import Floats, Ints
+from levelrank.errors import InputError, TooLargeError
+from levelrank.games.seasons import Season
+from levelrank.notes import Note
+from levelrank.options import Options
+from levelrank.options.ratings import idle_note
+from levelrank.options.tournaments import OddsOptions
+from levelrank.tournament.bracket.tree import Bracket, Entrant
+from levelrank.tournament.forecasts import FORECASTERS
+from levelrank.tournament.forecasts.fold import Forecaster, differences
+from levelrank.tournament.from_folder import event_outlook, named_season, open_folder
+from levelrank.tournament.kaggle.files import leagues_in
+from levelrank.tournament.kaggle.folder import Event, Folder
+from levelrank.tournament.kaggle.season import MissingDataError
+from levelrank.tournament.outlook import Answer, Outlook
+
+MOST_PAIRED = 3000  # teams
+
+
+def pair_table(season: Season, keys: Sequence[str], chances: Floats) -> pl.DataFrame:
+    """ID is season_lower_higher, and Pred the chance that the lower id wins."""
+    by_key = sorted(
+        range(len(keys)), key=lambda team: (len(keys[team]) * keys[team].isdecimal(), keys[team])
+    )
+    first, second = np.array(by_key)[np.array(np.triu_indices(len(keys), 1))]
+    prefix = "" if season is None else f"{season}_"
+    ids = prefix + pl.Series(keys).gather(first) + "_" + pl.Series(keys).gather(second)
+    return pl.DataFrame({"ID": ids, "Pred": chances[first, second]}).drop_nans()
+
+
+def field_pairs(outlook: Outlook, options: OddsOptions) -> Answer:
+    """The pairs that the forecast covers."""
+    table = pair_table(outlook.season, outlook.bracket.keys, outlook.pairings)
+    forecaster = FORECASTERS.get(outlook.fit["model"]) if options.bracket is None else None
+    if options.results is None or (forecaster and forecaster.heeds_results):
+        return Answer(table, {})
+    return Answer(table, {}, [idle_note("results", "the chances of pairs")])
+
+
+def all_pairs(data: Any, options: OddsOptions, ratings: Options) -> tuple[list[Outlook], Answer]:
+    """Every two teams of one season, in each league of a folder."""
+    leagues = leagues_in(Path(data), options.league)
+    if len(leagues) > 1 and options.results is not None:
+        raise InputError("--results are one league's. Say which with --league, or leave them out.")
+    opened = {
+        league: open_folder(data, replace(options, league=league), ratings, needs_draws=False)
+        for league in leagues
+    }
+    notes = [idle_note("pairs", "the pairs of all teams")] if options.pairs else []
+    season = named_season(options)
+    if season is None:
+        season = max(max(folder.seasons) for folder, _ in opened.values())
+        used = f"Used {season}, the latest with games."
+        notes.append(Note("latest season", used, advice="Or give --season."))
+    if len(leagues) == 1:
+        outlook, answer = _league_pairs(*opened[leagues[0]], season, options, ratings.jobs)
+        return [outlook], Answer(answer.table, {}, [*notes, *answer.notes])
+
+    outlooks, tables = [], []
+    for league, (folder, models) in opened.items():
+        try:
+            outlook, answer = _league_pairs(folder, models, season, options, ratings.jobs)
+        except MissingDataError as error:
+            raise InputError(
+                f"For the {league}: {error.message} To write one league, give --league."
+            ) from None
+        said = [note.about(league.title()) for note in (*outlook.notes, *answer.notes)]
+        outlooks.append(replace(outlook, fit=outlook.fit | {"league": league}, notes=said))
+        tables.append(answer.table)
+    table = pl.concat(tables)
+    if table["ID"].is_duplicated().any():
+        raise InputError(f"{data}: men's and women's teams share ids. Give one --league at a time.")
+    return outlooks, Answer(table, {}, notes)
+
+
+def _league_pairs(
+    folder: Folder,
+    models: dict[str, Forecaster],
+    season: int,
+    options: OddsOptions,
+    jobs: int | None,
+) -> tuple[Outlook, Answer]:
+    """The forecast's pairs, and by least squares those that it does not cover."""
+    event_of = partial(_field_or_everyone, folder)
+    outlook = event_outlook(folder, models, season, event_of, options, jobs)
+    field = field_pairs(outlook, options)
+    teams, fit = _teams_of(folder, season), folder.regular(season).components
+    edges = differences(fit.ratings["margin"][teams])
+    chances = special.ndtr(edges / fit.spreads(fit.variance[teams]))
+    every = pair_table(season, _ids(folder, teams), chances)
+    table = every.update(field.table, "ID", "full").sort("ID")
+    notes = [*field.notes]
+    if (covered := len(field.table)) < len(table):
+        finding = (
+            f"The forecast covers {covered:,} of {len(table):,} pairs; least squares, the rest."
+        )
+        notes.append(Note("result", finding))
+    is_drawn = not np.isnan(outlook.bracket.seeds).all()
+    return replace(outlook, is_drawn=is_drawn), Answer(table, {}, notes)
+
+
+def _field_or_everyone(folder: Folder, season: int) -> Event:
+    """The season's tournament; or, before its draw, one of all linked teams with no seeds."""
+    try:
+        return folder.event(season)
+    except MissingDataError:
+        teams = _teams_of(folder, season)
+    finding = f"The draw of {season} is not out yet, so the forecast goes without seeds."
+    folder.notes.append(Note("no seeds", finding))
+    teams = teams[folder.regular(season).components.group[teams] == 0]
+    named = zip(folder.games.teams.gather(teams), _ids(folder, teams), teams.tolist(), strict=True)
+    entrants = [Entrant(name, key, None, position) for name, key, position in named]
+    byes = [None] * ((1 << (len(entrants) - 1).bit_length()) - len(entrants))
+    return Event(season, Bracket.of_lines([*entrants, *byes]), None)
+
+
+def _teams_of(folder: Folder, season: int) -> Ints:
+    """The positions of the teams that played in a season."""
+    regular = folder.regular(season)
+    teams = np.union1d(regular.column("home"), regular.column("away"))
+    if len(teams) > MOST_PAIRED:
+        raise TooLargeError(
+            f"--all-pairs takes at most {MOST_PAIRED:,} teams, and {season} has {len(teams):,}. "
+            "Use --pairs."
+        )
+    return np.asarray(teams)
+
+
+def _ids(folder: Folder, teams: Ints) -> list[str]:
+    games = folder.games
+    ids = games.spellings.filter(pl.col("spelling").str.contains(r"^\d+$")).unique("team")
+    return games.teams.gather(teams).replace(ids["team"], ids["spelling"]).to_list()

@@ -1,0 +1,29 @@
+"""The command that scores forecasts on the past."""
+
+from typing import Any
+
+import click
+
+import levelrank
+from levelrank.options.functions import BACKTEST
+from levelrank_jobs.cli.declare import options_of, output_option, summary_option
+
+
+@click.command()
+@click.argument("data")
+@output_option
+@summary_option
+@options_of(BACKTEST)
+def backtest(**given: Any) -> None:
+    """Score forecasts on past tournaments.
+
+    DATA is a folder in Kaggle's layout. Repeat --model to compare several.
+    """
+    from levelrank.api.tournaments import input_files
+    from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
+
+    data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
+    prepare_outputs(output, summary, input_files(data, given), given)
+    table = levelrank.backtest(data, **given)
+    write_summary(table.summary, summary)
+    emit(table, output)
