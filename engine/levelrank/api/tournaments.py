@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from levelrank.api.documenting import takes
-from levelrank.api.fit import playing
 from levelrank.api.keywords import BracketKeywords, OddsKeywords, PoolKeywords
 from levelrank.api.ratings import fit_games
+from levelrank.api.season import playing
 from levelrank.api.tournament_table import TournamentTable
 from levelrank.errors import InputError
 from levelrank.notes import texts

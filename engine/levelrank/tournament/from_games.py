@@ -12,6 +12,7 @@ from levelrank.errors import FitError, InputError, examples
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import win_chances
 from levelrank.models.estimate import Estimate
+from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.options.ratings import idle_note
@@ -71,11 +72,11 @@ def games_outlook(
 
 
 def _game_chances(estimate: Estimate, first: Ints, second: Ints, site: int) -> Floats:
-    neutral = win_chances(estimate, first, second)
     if site == NEUTRAL:
-        return neutral
-    rows = estimate.pairings(first, second, np.full(len(first), float(site)))
-    return estimate.chance(rows @ estimate.parameters, estimate.variance(rows))
+        return win_chances(estimate, first, second)
+    win_chances(estimate, first, second)  # refuses teams that no games link
+    edges = estimate.edges(Pairings(first, second, np.full(len(first), float(site))))
+    return estimate.outcomes.win_chance(edges)
 
 
 def _home_notes(estimate: Estimate, series: Sequence[Series]) -> list[Note]:

@@ -98,7 +98,7 @@ def series_by_round(bracket: Bracket, options: SeriesOptions) -> list[Series]:
             f"--home-side seed needs a seed for {examples(bracket.names.filter(unseeded))}. "
             "Give the bracket a seed column, or use --home-side first."
         )
-    by_round = bracket.for_each_round(sides, "--home-side", sides[0])
+    by_round = bracket.for_each_round(sides, "--home-side", play_ins=sides[0])
     return list(map(Series, _patterns(bracket, options), by_round))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from levelrank.arrays import Floats
+from levelrank.linalg.regression import ridge
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 
@@ -35,12 +36,11 @@ def blend_weights(folder: Folder, season: int) -> dict[str, float]:
     edges = np.array([np.concatenate([edge[name] for edge, _ in teachers]) for name in names])
     margins = np.concatenate([margin for _, margin in teachers])
 
-    normal = edges @ edges.T
-    sizes = normal.diagonal() + 1e-9
+    sizes = (edges**2).sum(axis=1) + 1e-9
     noise = folder.regular(season).components.game_variance
     precision = noise / WEIGHT_PRIOR_SD**2 * sizes / sizes[0]
-    plain = np.eye(len(names))[0]
-    weights = np.linalg.solve(normal + np.diag(precision), edges @ margins + precision * plain)
+    margin_alone = np.eye(len(names))[0]
+    weights, _ = ridge(edges.T, margins, margin_alone, precision)
     return dict(zip(names, weights.tolist(), strict=True))
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats
+from levelrank.linalg.regression import ridge
 from levelrank.notes import Note
 from levelrank.tournament.forecasts.blend import blend_weights
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
@@ -74,8 +75,7 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
     precision = (
         np.where(is_rating, RATING_PRIOR_SD, OTHER_PRIOR_SD * season.game_variance**0.5) ** -2
     )
-    covariance = np.linalg.inv(rows.T @ rows + np.diag(precision))
-    coefficients = covariance @ (rows.T @ margins + precision * is_rating)
+    coefficients, covariance = ridge(rows, margins, is_rating * 1.0, precision)
     misses = margins - rows @ coefficients
     noise = np.sqrt((misses @ misses + NOISE_PRIOR_GAMES) / (len(misses) + NOISE_PRIOR_GAMES))
 

@@ -5,24 +5,16 @@ A team's strength is Σ βₙxₙ, and β maximises Σ ln F(winner's strength �
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from levelrank.arrays import Bools, Floats
+from levelrank.arrays import Floats
 from levelrank.errors import FitError, examples
-from levelrank.linalg.newton import maximize
+from levelrank.linalg.regression import DensePoint, maximize_in_box
 from levelrank.models.families.links import laplace_loss
 
 STRONGEST_TERM = 9.0  # the paper's bound on |βₙxₙ|
-
-
-class DensePoint(NamedTuple):
-    """An objective of a few parameters. `curvature` is the negated Hessian."""
-
-    value: float
-    gradient: Floats
-    curvature: Floats
 
 
 @dataclass(frozen=True)
@@ -59,38 +51,20 @@ def regress(names: Sequence[str], differences: Floats, extremes: Floats) -> Regr
         terms = laplace_loss(rows @ coefficients, won, lost)
         return DensePoint(terms.value, terms.slope @ rows, rows.T * terms.curvature @ rows)
 
-    coefficients, se, value = climb(evaluate, np.zeros(len(names)), rows.T @ rows, STRONGEST_TERM)
+    # An upset has no curvature (Eqn 19), so the steps need a stiffness of their own.
+    start, stiffness = np.zeros(len(names)), rows.T @ rows
+    coefficients, se, value = fit_within(evaluate, start, stiffness, STRONGEST_TERM)
     return Regression(names, coefficients / scale, se / scale, value, len(rows))
 
 
-def climb(
+def fit_within(
     evaluate: Callable[[Floats], DensePoint], start: Floats, stiffness: Floats, bound: float
 ) -> tuple[Floats, Floats, float]:
-    """The maximum within ±`bound`, its standard errors, and the value there.
-
-    An upset has no curvature (Eqn 19), so a fading share of `stiffness` keeps each step finite.
-    """
-
-    def solve(point: DensePoint, damping: float, held: Bools, rhs: Floats) -> Floats:
-        matrix = point.curvature + max(0.01 * damping**2, 1e-12) * stiffness
-        matrix = np.where(held | held[:, None], np.eye(len(held)), matrix)
-        return np.asarray(np.linalg.solve(matrix, rhs * ~held))
-
-    def step(parameters: Floats, point: DensePoint, damping: float) -> Floats:
-        outward = np.sign(parameters) * (np.abs(parameters) >= bound)
-        held = outward * point.gradient > 0
-        move = solve(point, damping, held, point.gradient)
-        while (escaping := ~held & (outward * move > 0)).any():
-            held |= escaping
-            move = solve(point, damping, held, point.gradient)
-        return move
-
-    optimum = maximize(evaluate, step, start, lambda trial: trial.clip(-bound, bound))
+    """The coefficients within ±`bound`, their standard errors, and the log-likelihood."""
+    optimum, se = maximize_in_box(evaluate, start, stiffness, bound)
     if not optimum.converged:
         raise FitError("the regression did not converge. Use fewer predictors or more seasons.")
-    held = np.abs(optimum.parameters) >= bound
-    variance = solve(optimum.point, 0, held, np.eye(len(held))).diagonal()
-    return optimum.parameters, np.sqrt(np.where(held, np.nan, variance)), optimum.point.value
+    return optimum.parameters, se, optimum.point.value
 
 
 def require_independent(names: Sequence[str], rows: Floats) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats, Ints
+from levelrank.linalg.regression import DensePoint
 from levelrank.notes import Note
 from levelrank.tournament.forecasts.fold import Fold, Forecast
 from levelrank.tournament.forecasts.predictors import BUILT_IN
 from levelrank.tournament.forecasts.regression import (
-    DensePoint,
     Regression,
-    climb,
+    fit_within,
     require_independent,
 )
 from levelrank.tournament.kaggle.folder import Event
@@ -91,7 +91,7 @@ def ordinal_logit(rows: Floats, wins: Ints, most: int) -> tuple[Floats, Floats, 
 
     tallies = np.bincount(wins, minlength=most + 1) + 0.5
     start = np.append(np.zeros(count), special.logit(tallies.cumsum()[:-1] / tallies.sum()))
-    parameters, se, value = climb(evaluate, start, np.eye(count + most), BOUND)
+    parameters, se, value = fit_within(evaluate, start, np.eye(count + most), BOUND)
     return parameters[:count], parameters[count:], se[:count], value
 
 
