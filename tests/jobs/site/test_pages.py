@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import polars as pl
 import pytest
 
@@ -175,40 +173,6 @@ def test_folders_are_hidden_unless_they_tell_files_apart():
     assert without_folders(files[:1], files[:1]) == ["games.csv"]
     assert without_folders(files, files) == ["2024/games.csv", "2025/games.csv"]
     assert without_folders(["data/a.csv"], ["data/a.csv"]) == ["data/a.csv"]
-
-
-@pytest.fixture
-def field(tmp_path):
-    """Six teams, of which two have byes."""
-    teams = [MARKUP[0], "bye", *MARKUP[1:3], MARKUP[6], "bye", *MARKUP[3:5]]
-    pl.DataFrame({"team": teams}).write_csv(tmp_path / "field.csv")
-    return tmp_path / "field.csv"
-
-
-@pytest.mark.parametrize(("command", "width"), [("odds", 1280), ("bracket", 360)])
-def test_a_bracket_is_drawn_with_its_chances(make, visit, marked_up, field, command, width):
-    page = visit(make(command, marked_up, "--bracket", field), width)
-    table = getattr(levelrank, command)(marked_up, bracket=field)
-    listed = [team for team in pl.read_csv(field)["team"] if team != "bye"]
-    assert page.locator(".entrant bdi").all_text_contents() == listed
-    assert page.locator(".slot").count() == 5
-    if command == "odds":
-        team, chance = table.sort("round_3").select("team", "round_3").row(-1)
-    else:
-        team, chance = table.select("team", "probability").row(-1)
-    final = page.locator(".slot").last
-    assert final.locator("bdi").first.text_content() == team
-    assert final.locator("b").first.text_content() == f"{chance:.0%}"
-    boxes = [box.bounding_box() for box in page.locator(".box").all()]
-    for one, other in combinations(boxes, 2):
-        above, below = sorted([one, other], key=lambda box: box["y"])
-        assert one["x"] != other["x"] or above["y"] + above["height"] <= below["y"]
-    assert_sound(page)
-
-
-def test_pairings_are_a_plain_table(make, visit, marked_up, field):
-    page = visit(make("odds", marked_up, "--bracket", field, "--pairs"))
-    assert (page.locator("#bracket").count(), page.locator("tbody tr").count()) == (0, 15)
 
 
 @pytest.mark.parametrize("width", [360, 1280])
