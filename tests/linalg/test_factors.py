@@ -1,4 +1,6 @@
 import gc
+import subprocess
+import sys
 import weakref
 
 import numpy as np
@@ -98,3 +100,16 @@ def test_the_sparse_factor_is_freed_with_its_fit(cholmod):
     del fit
     gc.collect()
     assert lower() is None
+
+
+def test_a_matrix_with_no_factor_prints_nothing(cholmod):
+    program = """
+import numpy as np
+from levelrank.linalg import choice, factor
+pattern = factor.Pattern(2, np.int32([0]), np.int32([1]))
+try:
+    choice.analyse(pattern, "cholmod").factor(factor.Symmetric(np.ones(2), np.array([2.0])))
+except factor.NotPositiveDefiniteError:
+    print("refused")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "refused\n"

@@ -6,6 +6,10 @@ from polars.testing import assert_frame_equal
 from pytest import approx
 
 import levelrank
+from levelrank.games.read import read_games
+from levelrank.models import fit_model
+from levelrank.models.league import League
+from levelrank.options import Options
 from tests.networks import dates, league
 
 
@@ -96,3 +100,20 @@ def test_seasons_are_fitted_apart_and_questions_use_the_latest():
 def test_undated_seasons_with_labels_are_in_calendar_order(labels):
     games = league([0, 0, 0], [1, 1, 1], [1, 2, 3], season=labels[::-1])
     assert list(levelrank.rate(games).seasons) == labels
+
+
+def test_the_reported_solver_does_not_depend_on_what_was_asked_before():
+    games = levelrank.simulate(30, seed=1)
+    league = League.of(read_games(games, Options()), Options())
+    solvers = [fit_model(league, Options(no_se=no_se)).solver for no_se in (True, False, True)]
+    assert solvers == ["conjugate-gradients", "lapack", "conjugate-gradients"]
+    assert league.notes == ()
+
+
+@pytest.mark.parametrize("model", ["least-squares", "bradley-terry"])
+def test_swapped_sides_get_a_note(model):
+    games = levelrank.simulate(100, seed=1)
+    swapped = games.rename({"home_score": "away_score", "away_score": "home_score"})
+    assert not any("negative" in note for note in levelrank.rate(games, model=model).notes)
+    assert any("look swapped" in note for note in levelrank.rate(swapped, model=model).notes)
+    assert levelrank.check(swapped, model=model)["detail"].str.contains("look swapped").any()

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
+from scipy import stats
 
 import levelrank
 from levelrank.registry import MODELS
@@ -161,3 +162,19 @@ def test_a_capped_comparison_agrees_with_its_own_test():
     rows = pl.concat(fit.compare(best, other) for other in others)
     assert (rows["low"] > 0).to_list() == (rows["p_value"] < 0.05).to_list()
     assert 0 < (rows["low"] > 0).sum() < len(rows)
+
+
+@pytest.mark.parametrize("model", ["least-squares", "offense-defense"])
+def test_under_a_cap_every_row_is_on_one_scale(model):
+    games = levelrank.simulate(100, seed=5, games_per_team=60)
+    fit = levelrank.rate(games, model=model, cap=8)
+    half_width = stats.t.ppf(0.975, fit.summary["fits"][0]["dof"]) * fit.table["se"]
+    assert_allclose(fit.table["low"], fit.table["rating"] - half_width)
+    assert_allclose(fit.table["high"], fit.table["rating"] + half_width)
+
+    fixtures = games.select("home", "away", "neutral")
+    capped, real = fit.predict(fixtures), levelrank.rate(games, model=model).predict(fixtures)
+    for low, high in [("low", "high"), ("prediction_low", "prediction_high")]:
+        assert_allclose((capped[low] + capped[high]) / 2, capped["margin"], atol=1e-9)
+    assert capped["margin"].std() == pytest.approx(real["margin"].std(), rel=0.05)
+    assert fit.residuals()["adjusted"].std() == pytest.approx(real["margin"].std(), rel=0.05)

@@ -20,6 +20,7 @@ from levelrank.inference.planning import (
 )
 from levelrank.linalg.design import Design
 from levelrank.models.league import League
+from levelrank.models.light_links import MOST_FOR_VARIANCES, checked_amplification
 from levelrank.notes import Note
 from levelrank.options.functions import PLAN
 from levelrank.options.kinds import TableSource, Whole, checked
@@ -65,6 +66,7 @@ def plan(
         raise InputError("Say how many of the --candidates to choose, with --add N.")
     read = read_with_notes(games, settings, schedule=True)
     league = League.of(list(split_seasons(read, settings).values())[-1], settings)
+    checked_amplification(league, league.weight, MOST_FOR_VARIANCES)
     schedule = Schedule(league.graph, league.weight, settings.solver)
     apart = f" within each of its {league.groups:,} groups" if league.groups > 1 else ""
     variance = f"a mean variance of {schedule.variance.mean():.4g}{apart}"

@@ -1,7 +1,9 @@
 """Sparse Cholesky through CHOLMOD."""
 
+import ctypes
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 
@@ -30,6 +32,11 @@ DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory
 hold_new_libraries()  # CHOLMOD may have brought a BLAS of its own
 # CHOLMOD's own threads only compete with those of BLAS.
 _OPENMP = ThreadpoolController().select(prefix="libgomp")
+
+# CHOLMOD prints to standard output what it also raises, and scikit-sparse has no switch for that.
+# Without a printf, SuiteSparse is silent. Windows cannot find the function through this module.
+with suppress(AttributeError, OSError):
+    ctypes.CDLL(cholmod.__file__).SuiteSparse_config_printf_func_set(None)
 
 
 class SparseAnalysis:

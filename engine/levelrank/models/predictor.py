@@ -6,20 +6,18 @@ import numpy as np
 from scipy import sparse
 
 from levelrank.arrays import Floats
-from levelrank.errors import FitError
 from levelrank.linalg.design import Bordered, Design
 from levelrank.linalg.network import Network
 from levelrank.linalg.penalty import Penalty
-from levelrank.linalg.weak_links import weakest_link
 from levelrank.models.league import League
+from levelrank.models.light_links import (
+    MOST_FOR_ITERATIONS,
+    MOST_FOR_RATINGS,
+    MOST_FOR_VARIANCES,
+    checked_amplification,
+)
 from levelrank.models.pairings import Pairings
 from levelrank.models.terms.base import Term, Terms
-from levelrank.notes import listed
-
-# Limits on how many times a light link may magnify rounding errors.
-MOST_FOR_ITERATIONS = 1e4
-MOST_FOR_RATINGS = 1e10
-MOST_FOR_VARIANCES = 1e13
 
 
 class Predictor:
@@ -83,20 +81,9 @@ class Predictor:
         return columns
 
     def _amplification(self, weights: Floats, most: float) -> float:
-        """How many times the weakest link magnifies rounding errors. Past `most`, an error."""
-        league = self._league
-        # Decay alone never makes a link too light, and a penalty holds what games do not.
-        if np.ptp(league.precision) == 0 or not self.terms.nodes.floating.any():
+        if not self.terms.nodes.floating.any():  # a penalty holds what the games do not
             return 1.0
-        link = weakest_link(self.design, weights, self.terms.nodes.group)
-        if link.amplification > most:
-            rows = league.games.rows[np.sort(league.order[link.rows])]
-            raise FitError(
-                "Some teams are linked to the rest only by games that weigh next to nothing "
-                f"({listed(league.games.places(rows))}), so rounding would decide the gap between "
-                "them. Raise those weights, or leave the games out to rank the teams apart."
-            )
-        return link.amplification
+        return checked_amplification(self._league, weights, most)
 
 
 def _joint_penalty(terms: list[Term]) -> Penalty | None:
