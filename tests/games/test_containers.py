@@ -157,10 +157,10 @@ def test_a_second_sheet_of_games_is_named_and_can_be_chosen(write):
     ],
 )
 def test_a_large_file_may_turn_irregular_late(read, ending, last_games, left_out):
-    start = HEADER + "".join(f"{number:05},B,{number},1\n" for number in range(9000))
+    start = HEADER + "".join(f"{number:05},B,{number},3\n" for number in range(9000))
     ending = ending if isinstance(ending, bytes) else ending.encode()
     games = read(start.encode() + ending, skip_bad_rows=True)
-    assert listed(games, "line")[8999:] == [("08999", "B", 8999, 1, 9001), *last_games]
+    assert listed(games, "line")[8999:] == [("08999", "B", 8999, 3, 9001), *last_games]
     assert skipped(games) == left_out
 
 

@@ -60,7 +60,9 @@ def assert_table_or_error(source, options, schedule=False):
         assert len(str(error)) > 20  # noqa: PT017
         return
     rows = games.rows
-    assert rows.drop("season").schema == {k: v for k, v in SCHEMA.items() if k != "season"}
+    assert rows.drop("season", "overtime", strict=False).schema == {
+        k: v for k, v in SCHEMA.items() if k != "season"
+    }
     assert games.teams.is_sorted()
     assert games.teams.is_unique().all()
     assert set(rows["home"]) | set(rows["away"]) == set(range(len(games.teams)))

@@ -12,7 +12,7 @@ COUNTS = {
     "layouts/handmade_nhl.xlsx": (510, 32, 510),
     "layouts/hockey-reference_nhl_2024.csv": (1_400, 32, 0),
     "layouts/kenpom_cbbga17.txt": (5_976, 644, 598),
-    "layouts/ncaa_games_2023.csv": (16_106, 1_338, 1_450),
+    "layouts/ncaa_games_2023.csv": (16_105, 1_338, 1_450),
     "layouts/pro-football-reference_nfl_2024.csv": (285, 32, 1),
     "layouts/wolfe_cfb_2012.txt": (4_054, 739, 110),
     "massey/2019games.txt": (5_603, 353, 679),

@@ -21,11 +21,12 @@ def test_fixtures(games, write):
     text = (
         "Next week\nDate;Visitor;G;Home;G;Neutral\n17.03.2019;bears;1;Owls;x;yes\n\n;Owls;;Cats;;"
     )
-    assert read_fixtures(write(text, "next.csv"), games, Options())[0].rows() == [
+    kept = ("home", "away", "at_home", "date", "line")
+    assert read_fixtures(write(text, "next.csv"), games, Options())[0].select(kept).rows() == [
         (2, 0, False, date(2019, 3, 17), 3),
         (1, 2, True, None, 5),
     ]
-    assert read_fixtures([("Owls", "cats")], games, Options())[0].rows() == [(2, 1, True, None, 1)]
+    assert read_fixtures([("Owls", "cats")], games, Options())[0].row(0)[:3] == (2, 1, True)
 
 
 def test_column_option_holds_for_fixtures_only_if_they_have_the_column(games, write):

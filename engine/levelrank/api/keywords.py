@@ -17,6 +17,13 @@ class PlanKeywords(TypedDict, total=False):
     aliases: TableSource | None
     column: Mapping[str, str | int] | str | Sequence[str | tuple[str, str | int]] | None
     skip_bad_rows: bool | None
+    no_header: bool | None
+    time_zone: str | None
+    query: str | None
+    overtime_as_tie: bool | None
+    covariate: str | Sequence[str] | None
+    division: str | None
+    team_info: TableSource | None
     solver: str | None
     jobs: int | None
 
@@ -36,6 +43,8 @@ class BacktestKeywords(TypedDict, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    covariate: str | Sequence[str] | None
+    division: str | None
     paper: bool | None
     solver: str | None
     jobs: int | None
@@ -71,7 +80,6 @@ class ExplainKeywords(PredictKeywords, total=False):
 
 class RateKeywords(ExplainKeywords, total=False):
     rank_range: bool | None
-    team_info: TableSource | None
     rank_within: str | None
 
 

@@ -1,8 +1,8 @@
 """Files and frames become one validated Games table."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, cast
@@ -11,26 +11,24 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
-from levelrank.errors import InputError, LevelrankError, counted, examples
+from levelrank.errors import counted, examples
 from levelrank.games.cleaning.duplicates import count_once
 from levelrank.games.cleaning.names import identify, shared_id_notes
-from levelrank.games.cleaning.nil_nil import without_false_draws
+from levelrank.games.cleaning.nominal_scores import without_nominal_scores
 from levelrank.games.cleaning.omissions import Omissions
-from levelrank.games.columns.implied import with_implied_columns
-from levelrank.games.columns.layouts import KNOWN_HEADINGS
-from levelrank.games.columns.listing import Listing, describe, list_games
-from levelrank.games.columns.roles import (
-    NoResultsError,
-    chosen_columns,
-    find_columns,
-    known_headings,
+from levelrank.games.columns.listing import WORKING_COLUMNS
+from levelrank.games.columns.roles import NoResultsError
+from levelrank.games.formats.digests import recorded_reads
+from levelrank.games.formats.sheet import Sheet
+from levelrank.games.formats.sources import STDIN, expand, read_bytes, split_worksheet
+from levelrank.games.gather import gather, open_all, side_files
+from levelrank.games.side_tables.divisions import (
+    with_divisions,
+    with_opponents_divisions,
+    with_tidy_conferences,
 )
-from levelrank.games.formats.containers import open_sheet
-from levelrank.games.formats.sheet import Sheet, refuse_large
-from levelrank.games.formats.sources import STDIN, expand, split_worksheet
-from levelrank.games.side_tables import companions
 from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
-from levelrank.games.table import SCHEMA, DateDoubt, Games, appearances
+from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances
 from levelrank.notes import Note
 from levelrank.options import Options
 
@@ -39,55 +37,79 @@ class NoGamesError(NoResultsError):
     """The table is sound, but no game in it has been played."""
 
 
-def read_games(source: Any, options: Options, schedule: bool = False) -> Games:
-    """Read a path, a glob, "-" for standard input, a frame, or a list of those.
+@dataclass(frozen=True)
+class Schedule:
+    """A league's games, played and to come, on one list of teams."""
+
+    played: Games  # to be rated; there may be none yet
+    # All that were not called off, with their real scores. A game to come has a null result, and
+    # a forfeit has true in the column "forfeit" and its winner in the result.
+    listed: Games
+
+
+def read_games(
+    source: Any, options: Options, schedule: bool = False, benchmark: str | None = None
+) -> Games:
+    """Read a path, a glob, "-" for standard input, a database, a frame, or a list of those.
 
     With `schedule`, games need no scores, and unplayed ones are kept with a null result.
     """
     if isinstance(source, Games):
         return source
-    return _read(_open_all(source, options), options, schedule)
+    return _to_rate(_read(open_all(source, options), options, schedule, benchmark), options)
+
+
+def read_schedule(source: Any, options: Options) -> Schedule:
+    """Read the games to rate together with the forfeits and the games to come."""
+    if isinstance(source, Games):
+        return Schedule(source, replace(source, rows=source.rows.with_columns(forfeit=False)))
+    listed = _read(open_all(source, options), options, schedule=True)
+    played = _to_rate(listed, options)
+    return Schedule(played.keep(pl.col("result").is_not_null()), listed)
 
 
 def read_any_games(source: Any, options: Options) -> Games:
     """Read games that were played, or failing that a schedule."""
     if isinstance(source, Games):
         return source
-    opened = list(_open_all(source, options))
+    opened = list(open_all(source, options))
     try:
-        return _read(opened, options, schedule=False)
+        return _to_rate(_read(opened, options, schedule=False), options)
     except NoResultsError as error:
-        games = _read(opened, options, schedule=True)
-        return replace(games, notes=(*games.notes, Note("schedule", error.message)))
+        games = _to_rate(_read(opened, options, schedule=True), options)
+        return games.noting(Note("schedule", error.message))
 
 
 def source_paths(source: Any) -> list[Path]:
     """The files that a source reads, side files included."""
     paths = [item for item in expand(source) if isinstance(item, Path) and item != STDIN]
     files = [split_worksheet(path)[0] for path in paths]
-    return list(dict.fromkeys([*files, *(side for path in paths for side in _side_files(path))]))
+    return list(dict.fromkeys([*files, *(side for path in paths for side in side_files(path))]))
 
 
-def _side_files(path: Path) -> list[Path]:
-    beside = [companions.teams_file(path), companions.seasons_file(path)]
-    if any(beside) and path.is_file():
-        # If the columns cannot be told without options, any of these may be needed.
-        with suppress(LevelrankError):
-            columns = find_columns(open_sheet(path, KNOWN_HEADINGS, ""), {}, need_results=False)
-            beside = list(companions.in_use(columns).values())
-    return [side for side in beside if side]
+def source_digests(source: Any, options: Options | None = None) -> dict[str, str]:
+    """What `recorded_reads` would collect from a source now. A side table takes no options."""
+    with recorded_reads() as digests:
+        for path in source_paths(source):
+            try:
+                with path.open("rb") as file:
+                    digests[path.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError:
+                read_bytes(path)  # for its account of what is wrong
+    return digests
 
 
-def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
-    omissions = Omissions()
-    listings, manner, notes = _list_all(sheets, options, omissions, schedule)
-    rows, spellings = _combine(listings, options, omissions.files)
-    doubt = next((listing.date_doubt for listing in listings if listing.date_doubt), None)
-    del listings
+def _read(
+    sheets: Iterable[Sheet], options: Options, schedule: bool, benchmark: str | None = None
+) -> Games:
+    gathered = gather(sheets, options, schedule, benchmark)
+    omissions, notes = gathered.omissions, gathered.notes
+    manner, doubt = gathered.manner, gathered.date_doubt
     if len(omissions.files) > 1:
-        notes += shared_id_notes(spellings)
-    games = _with_teams(rows, spellings, options, omissions)
-    rows = without_false_draws(games.rows, omissions, schedule)
+        notes += shared_id_notes(gathered.spellings)
+    games = _with_teams(gathered.rows, gathered.spellings, options, omissions)
+    del gathered
+    rows = without_nominal_scores(with_opponents_divisions(games.rows), omissions)
     rows = count_once(rows, omissions, notes, doubt)
     if not options.skip_bad_rows or rows.is_empty():
         omissions.refuse_bad_rows(can_skip=not rows.is_empty())
@@ -97,18 +119,16 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
     if games.rows.is_empty():
         why = omissions.account() or "Add a row for each game below the header."
         raise NoGamesError(f"{examples(games.files)}: there are no games to rate. {why}")
-    if len(negative := _with_negative_scores(games.rows)):
-        told = f"Kept {counted(len(negative), 'game')} with a negative score."
-        note = Note("negative score", told, len(negative), games.places(negative))
-        games = replace(games, notes=(*games.notes, note))
     if doubt:
         games = _with_doubtful_dates(games, doubt)
     if omissions.parts:
         games = _without_idle_teams(games)
+    if schedule:
+        omissions.add(games.rows.filter("forfeit"), "forfeit", "a forfeit")
     read = f"Read {counted(len(games.rows), 'game')} of {counted(len(games.teams), 'team')}"
-    return replace(
+    games = replace(
         games,
-        rows=games.rows if games.rows.width == len(SCHEMA) else games.rows.select(*SCHEMA),
+        rows=games.rows.drop(WORKING_COLUMNS, strict=False),
         notes=(
             Note("read", f"{read} from {manner}.", len(games.rows)),
             *omissions.notes(),
@@ -116,73 +136,34 @@ def _read(sheets: Iterable[Sheet], options: Options, schedule: bool) -> Games:
         ),
         skipped=omissions.record(),
     )
+    return with_divisions(with_tidy_conferences(games), options)
 
 
-def _open_all(source: Any, options: Options) -> Iterator[Sheet]:
-    """One at a time, so that only one file's raw cells are in memory."""
-    inputs = expand(source)
-    # A glob may take in the side files of the games that it matches.
-    paths = [item for item in inputs if isinstance(item, Path)]
-    side_files = set()
-    if len(paths) > 1 and any(companions.SIDE_FILE.search(path.name) for path in paths):
-        side_files = {side for path in paths for side in _side_files(path)}
-    known = known_headings(chosen_columns(options.column))
-    for number, item in enumerate(inputs, 1):
-        if not (isinstance(item, Path) and item in side_files):
-            yield open_sheet(item, known, f"frame {number}" if len(inputs) > 1 else "the frame")
+def _to_rate(games: Games, options: Options) -> Games:
+    """The games as the models are to see them."""
+    if "forfeit" in games.rows.columns:
+        rows = games.rows.filter(~pl.col("forfeit")).drop("forfeit", *CONFERENCES, strict=False)
+        games = replace(games, rows=rows)
+    if len(negative := _with_negative_scores(games.rows)):
+        told = f"Kept {counted(len(negative), 'game')} with a negative score."
+        games = games.noting(Note("negative score", told, len(negative), games.places(negative)))
+    return _with_overtime_as_ties(games) if options.overtime_as_tie else games
 
 
-def _list_all(
-    sheets: Iterable[Sheet], options: Options, omissions: Omissions, schedule: bool
-) -> tuple[list[Listing], str, list[Note]]:
-    """Each sheet's games, a phrase on how they were read, and notes."""
-    chosen = chosen_columns(options.column)
-    listings = []
-    notes: list[Note] = []
-    manners: dict[str, list[str]] = {}
-    for sheet in sheets:
-        if not sheet.header:
-            raise InputError(f"{sheet.name} is empty. It needs at least one game.")
-        columns = find_columns(sheet, chosen, need_results=not schedule)
-        columns = with_implied_columns(columns, chosen)
-        listings.append(list_games(columns, omissions, schedule))
-        manners.setdefault(describe(columns, listings[-1]), []).append(sheet.name)
-        notes += sheet.notes
-    told = (
-        f"{names[0] if len(names) == 1 else counted(len(names), 'file')} ({manner})"
-        for manner, names in manners.items()
+def _with_overtime_as_ties(games: Games) -> Games:
+    """Both sides get the loser's score."""
+    if "overtime" not in games.rows.columns:
+        advice = "If a column marks them, name it with --column overtime=NAME."
+        return games.noting(Note("overtime", "No game is marked as overtime.", advice=advice))
+    tied = (pl.col("overtime") != REGULATION) & pl.col("result").is_not_null()
+    lower = pl.min_horizontal("home_score", "away_score")
+    level = {"home_score": lower, "away_score": lower, "result": pl.lit(0.5)}
+    rows = games.rows.with_columns(
+        pl.when(tied).then(value).otherwise(name).alias(name) for name, value in level.items()
     )
-    return listings, examples(told, 3), notes
-
-
-def _combine(
-    listings: list[Listing], options: Options, files: list[str]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The rows of all files, and the spellings that they point into."""
-    if len(listings) == 1:
-        return listings[0].rows, listings[0].spellings
-    refuse_large(examples(files), sum(len(listing.rows) for listing in listings))
-    starts = np.cumsum([0] + [len(listing.spellings) for listing in listings]).tolist()
-    rows = pl.concat(
-        (
-            listing.rows.with_columns(pl.col("home", "away") + start)
-            for listing, start in zip(listings, starts, strict=False)
-        ),
-        how="diagonal_relaxed",
-        rechunk=True,
-    )
-    if 0 < rows["season"].null_count() < len(rows):
-        if not (options.all_together or options.season_starts):
-            without, having = (
-                files[rows.filter(pl.col("season").is_null() == lacks)["file"][0]]
-                for lacks in (True, False)
-            )
-            raise InputError(
-                f"{having} has a season column and {without} has none. Add one, "
-                "or use --season-starts MM-DD or --all-together."
-            )
-        rows = rows.with_columns(season=pl.lit(None, pl.Int64))
-    return rows, pl.concat((listing.spellings for listing in listings), how="diagonal")
+    count = len(rows.filter(tied))
+    finding = f"Rated {counted(count, 'game')} that went to overtime or a shoot-out as tied."
+    return replace(games, rows=rows).noting(Note("overtime", finding, count))
 
 
 def _with_teams(

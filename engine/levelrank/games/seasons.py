@@ -19,7 +19,7 @@ Season = int | str | None
 
 def split_seasons(games: Games, options: Options) -> dict[Season, Games]:
     """The games that the options choose, by season, the latest last."""
-    games = _in_date_range(_with_seasons(games, options), options)
+    games = _in_date_range(with_seasons(games, options), options)
     seasons = games.rows["season"]
     if options.season is not None:
         return _one_season(games, options.season)
@@ -43,7 +43,7 @@ def _calendar_order(season: Season) -> tuple[list[int], list[int], str]:
     return numbers, terms, str(season)
 
 
-def _with_seasons(games: Games, options: Options) -> Games:
+def with_seasons(games: Games, options: Options) -> Games:
     """Under --season-starts, a season is named for the year in which it ends."""
     if options.season_starts is None:
         return games

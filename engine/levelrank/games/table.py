@@ -27,6 +27,12 @@ SCHEMA = pl.Schema(
     }
 )
 
+# Rows may also have these columns, and one for each covariate. All are for the `home` side.
+DIVISIONS = ("home_division", "away_division")  # text, or null, under --division
+CONFERENCES = ("home_conference", "away_conference")  # in a schedule whose file has them
+BENCHMARK = ("benchmark_win", "benchmark_tie")  # chances, or null, under --benchmark
+REGULATION, OVERTIME, SHOOTOUT = 0, 1, 2  # in "overtime", if a file marks such games
+
 # `kind` is a key of omissions.KINDS.
 NONE_SKIPPED = pl.DataFrame(
     schema={"file": pl.String, "line": pl.Int64, "kind": pl.String, "reason": pl.String}
@@ -59,6 +65,9 @@ class Games:
         """The games that meet a condition. Teams keep their numbers."""
         return replace(self, rows=self.rows.filter(condition))
 
+    def noting(self, *notes: Note) -> "Games":
+        return replace(self, notes=(*self.notes, *notes))
+
     def places(self, rows: pl.DataFrame) -> tuple[Place, ...]:
         """Where the first few of some rows are."""
         return places(self.files, rows)
@@ -74,6 +83,11 @@ class Games:
                 f"{examples(self.files)}: {purpose} needs a date for every game{where}. "
                 "Add them, or name the column with --column date=NAME."
             )
+
+
+def covariate_column(name: str) -> str:
+    """Where Games.rows has the values of --covariate NAME, which are never null."""
+    return f"covariate:{name}"
 
 
 def appearances(home: Ints, away: Ints, teams: int) -> Ints:

@@ -18,6 +18,26 @@ Roles = Annotated[tuple[tuple[str, str], ...], kinds.pairs("ROLE=NAME, such as h
 Solver = Annotated[str, kinds.choice("auto", "cholmod", "lapack")]
 
 
+def _as_headings(value: str | Sequence[str]) -> list[str]:
+    names = [value] if isinstance(value, str) else value
+    return list(dict.fromkeys(str(name).strip() for name in names))
+
+
+def _as_zone(value: object) -> str:
+    from zoneinfo import available_timezones
+
+    zones = [zone for zone in available_timezones() if zone.lower() == str(value).lower()]
+    if not zones:
+        raise ValueError
+    return zones[0]
+
+
+Headings = Annotated[
+    tuple[str, ...], kinds.Kind("a column's name", _as_headings, "str | Sequence[str]")
+]
+Zone = Annotated[str, kinds.Kind("a time zone such as America/New_York", _as_zone)]
+
+
 @dataclass(frozen=True)
 class Options(OptionSet):
     """How games are read, chosen and fitted."""
@@ -72,8 +92,33 @@ class Options(OptionSet):
     skip_bad_rows: kinds.Switch = switch(
         "Go on without rows that cannot be read, and list them.", Scope.READING
     )
+    no_header: kinds.Switch = switch(
+        "The first row is a game. Give each --column by its number.", Scope.READING
+    )
+    time_zone: Zone | None = option(
+        None, "ZONE", "Date timestamps by this zone, such as America/New_York.", Scope.READING
+    )
+    query: kinds.Text | None = option(
+        None, "SQL", "Select the games from a database.", Scope.READING
+    )
+    overtime_as_tie: kinds.Switch = switch(
+        "Rate games that went to overtime or a shoot-out as ties.", Scope.READING
+    )
+    covariate: Headings = option(
+        (),
+        "NAME",
+        "Fit the column NAME, or home_NAME less away_NAME, beside home advantage.",
+        Scope.READING | Scope.FITTING,
+        repeats=True,
+    )
+    division: kinds.Text | None = option(
+        None,
+        "NAME",
+        "Draw teams towards their division: a column of the games or of --team-info.",
+        Scope.READING | Scope.FITTING,
+    )
     team_info: kinds.SideTable = option(
-        None, "FILE", "Table of teams whose columns are added.", Scope.TEAM_INFO
+        None, "FILE", "Table of teams whose columns are added.", Scope.TEAM_INFO | Scope.READING
     )
     rank_within: kinds.Text | None = option(
         None, "COLUMN", "Rank within each value of this --team-info column.", Scope.TEAM_INFO

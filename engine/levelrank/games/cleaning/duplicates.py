@@ -86,7 +86,9 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[Note]) ->
         pairs.append(matched)
         low = low.join(matched, "row", "anti", maintain_order="left")
         high = high.join(matched.select(row="row_right"), "row", "anti", maintain_order="left")
-    keep_left = pl.col("listed_home") | ~pl.col("listed_home_right")
+    ahead = pl.col("result").is_null() != pl.col("result_right").is_null()  # one log is newer
+    of_home = pl.col("listed_home") | ~pl.col("listed_home_right")
+    keep_left = pl.when(ahead).then(pl.col("result").is_not_null()).otherwise(of_home)
 
     def chosen(column: str, kept: bool) -> pl.Expr:
         return pl.when(keep_left == kept).then(column).otherwise(f"{column}_right")

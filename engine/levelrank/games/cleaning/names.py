@@ -9,40 +9,11 @@ import polars as pl
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.formats.cells import as_text
+from levelrank.games.formats.spelling import fold, in_one_case, name_keys
 from levelrank.games.table import NO_SPELLINGS, Games
 from levelrank.notes import Note
 
-UNTIDY = r"[^ -~]|^[ (#]| $|  "
-INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]"
-POLL_RANK = r"^(\(\d{1,3}\) ?|#\d{1,3} )(\S)"
-TYPOGRAPHY = dict(zip("‘’ʼ“”‐–—−", "'''\"\"----", strict=True))
-NO_ID = r"NA|NaN|nan|NULL|null|None|#?N/A|n/a|<NA>|\\N|[-–—?]+"  # NAN may be Nantes
 UNKNOWN = -1
-
-
-def tidy(names: pl.Series) -> pl.Series:
-    """Names as shown: composed Unicode, single spaces and no poll rank."""
-    if not names.str.contains(UNTIDY).any():
-        return names
-    name = pl.first().str.replace_all(INVISIBLE, "").str.normalize("NFC")
-    name = name.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(POLL_RANK, "${2}")
-    return names.to_frame().select(name).to_series()
-
-
-def tidy_ids(ids: pl.Series) -> pl.Series:
-    """A gap in a column of ids makes pandas write the others as 430.0, and R write NA."""
-    return ids.str.strip_chars().str.replace(rf"^(\d+)\.0+$|^(?:{NO_ID})$", "${1}")
-
-
-def name_keys(names: pl.Series) -> pl.Series:
-    """Equal for two spellings of one name."""
-    return _fold(tidy(names))
-
-
-def _fold(tidy_names: pl.Series) -> pl.Series:
-    if tidy_names.str.len_bytes().sum() != tidy_names.str.len_chars().sum():  # not all ASCII
-        tidy_names = tidy_names.str.normalize("NFKC").str.replace_many(TYPOGRAPHY)
-    return tidy_names.str.to_uppercase()
 
 
 @dataclass(frozen=True)
@@ -55,7 +26,7 @@ class Roster:
 def identify(spellings: pl.DataFrame, aliases: pl.DataFrame | None) -> Roster:
     """`spellings` has a tidy name, an id ("" for none) and a count of uses."""
     names = spellings["name"]
-    keys = _fold(names)
+    keys = fold(names)
     if aliases is None and "id" not in spellings.columns and keys.n_unique() == len(keys):
         order = names.arg_sort().to_numpy()
         numbers = np.empty(len(order), dtype=np.int32)
@@ -82,7 +53,7 @@ def shared_id_notes(spellings: pl.DataFrame) -> list[Note]:
     if "id" not in spellings.columns:
         return []
     named = spellings.filter(pl.col("id") != "", pl.col("name") != pl.col("id"))
-    named = named.with_columns(key=_fold(named["name"])).sort("name")
+    named = named.with_columns(key=fold(named["name"])).sort("name")
     names = named.unique(["id", "key"], keep="first", maintain_order=True).group_by("id").all()
     shared = names.filter(pl.col("name").list.len() > 1).sort("id")["name"].list.join(" = ")
     if shared.is_empty():
@@ -106,14 +77,10 @@ def _named(spellings: pl.DataFrame) -> pl.DataFrame:
         identity=pl.coalesce("id:" + pl.col("id"), "name:" + pl.col("key"))
     )
     stands_in = (pl.col("name") == pl.col("id")).fill_null(False)
-    # Between equally common spellings, "Duke" is better than "DUKE" or "duke".
-    one_case = (pl.col("name") == pl.col("name").str.to_uppercase()) | (
-        pl.col("name") == pl.col("name").str.to_lowercase()
-    )
     commonest = (
         spellings.group_by("identity", "name")
         .agg(pl.col("count").sum(), pl.col("id", "key").first())
-        .sort(stands_in, -pl.col("count"), one_case, "name")
+        .sort(stands_in, -pl.col("count"), in_one_case(pl.col("name")), "name")
         .unique("identity", keep="first")
     )
     namesakes = pl.col("key").is_duplicated() & pl.col("id").is_not_null()
@@ -143,7 +110,7 @@ def _apply_aliases(
 
 def _look_up(names: pl.Series, spellings: pl.DataFrame) -> pl.Series:
     """The team that each name means, or null if none does or several do."""
-    keyed = pl.DataFrame({"key": _fold(spellings["spelling"]), "team": spellings["team"]}).unique()
+    keyed = pl.DataFrame({"key": fold(spellings["spelling"]), "team": spellings["team"]}).unique()
     sure = keyed.filter(pl.col("key").is_unique())
     wanted = name_keys(names).to_frame("key")
     return wanted.join(sure, "key", "left", maintain_order="left")["team"]

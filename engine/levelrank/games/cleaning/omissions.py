@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
-from levelrank.arrays import Bools
 from levelrank.errors import InputError, counted
-from levelrank.games.columns.roles import Columns
-from levelrank.games.formats.cells import as_text
 from levelrank.games.table import NONE_SKIPPED, places
 from levelrank.notes import Note, listed
 
@@ -20,7 +16,9 @@ KINDS = {
     "unplayed": ("game", "Skipped {} not played or with no score yet"),
     "cancelled": ("cancelled game", "Skipped {}"),
     "nil-nil": ("game", "Skipped {} at 0-0 as not played, since the other scores rule that out"),
-    "forfeit": ("forfeit", "Skipped {}"),
+    "forfeit": ("forfeit", "Left {} out of the ratings"),
+    "nominal": ("game", "Left {} out of the ratings as forfeited, since play cannot end so"),
+    "bye": ("row", "Skipped {} with a bye, or no opponent yet"),
     "zero weight": ("game", "Skipped {} of weight 0"),
     "other side": ("game", "Counted {} once though listed from each side"),
     "disagrees": ("game", "Counted {} once though the two sides differ on score, site or date"),
@@ -35,6 +33,12 @@ MOST_SHOWN = 5
 class Omissions:
     files: list[str] = field(default_factory=list)
     parts: list[pl.DataFrame] = field(default_factory=list)
+
+    def add_file(self, name: str, left_out: Sequence[pl.DataFrame]) -> None:
+        """Take in the next file, with the rows that its listing left out."""
+        file = pl.lit(len(self.files), pl.Int32)
+        self.parts += [part.select(file.alias("file"), pl.all()) for part in left_out]
+        self.files.append(name)
 
     def add(self, rows: pl.DataFrame, kind: str, reason: str | pl.Expr) -> None:
         """Record rows, which have a file and a line. A bad row's reason includes its remedy."""
@@ -108,39 +112,3 @@ class Omissions:
             return NONE_SKIPPED
         rows = self._all()
         return rows.with_columns(file=pl.Series(self.files).gather(rows["file"]))
-
-
-class Sieve:
-    """The rows of one sheet that still stand. A row is left out for the first reason found."""
-
-    def __init__(self, columns: Columns, omissions: Omissions) -> None:
-        self.columns = columns
-        self.omissions = omissions
-        self.file = len(omissions.files)
-        self.kept = np.ones(len(columns.sheet.lines), dtype=bool)
-        omissions.files.append(columns.sheet.name)
-
-    def drop(self, which: Bools, kind: str, reason: str | Sequence[str]) -> None:
-        """Give one reason for all, or one for each row that `which` marks."""
-        if which.any() and len(rows := self._take(which)):
-            self._record(
-                rows, kind, reason if isinstance(reason, str) else pl.lit(pl.Series(reason))
-            )
-
-    def reject(self, which: Bools, role: str, complaint: str) -> None:
-        """Leave out bad rows, quoting the cell at fault."""
-        if which.any() and len(rows := self._take(which)):
-            cells = as_text(self.columns[role].gather(rows)).str.strip_chars().str.slice(0, 60)
-            quoted = ('"' + cells.replace("", None) + '"').fill_null("empty")
-            self._record(
-                rows, "bad", pl.lit(f"{self.columns.label(role)} is " + quoted + complaint)
-            )
-
-    def _take(self, which: Bools) -> np.ndarray:
-        rows = np.flatnonzero(which & self.kept)
-        self.kept[rows] = False
-        return rows
-
-    def _record(self, rows: np.ndarray, kind: str, reason: str | pl.Expr) -> None:
-        lines = pl.DataFrame({"line": self.columns.sheet.lines[rows]})
-        self.omissions.add(lines.with_columns(file=pl.lit(self.file, pl.Int32)), kind, reason)

@@ -1,15 +1,14 @@
 """Sites and ids that a sheet gives only by way of its teams' names become columns of their own."""
 
 from collections.abc import Container
-from dataclasses import replace
 
 import polars as pl
 
-from levelrank.games.cleaning.names import name_keys
 from levelrank.games.columns.layouts import SIDE_ROLES
-from levelrank.games.columns.roles import SAMPLE_ROWS, Columns
+from levelrank.games.columns.roles import SAMPLE_ROWS, GameColumns
 from levelrank.games.formats.cells import as_text
 from levelrank.games.formats.sheet import key
+from levelrank.games.formats.spelling import name_keys
 
 SITE_MARK = r"^\s*(@|at |[vV]s\.|[vV]s )\s*"
 # FBref writes a country on the side nearest the score: "Milan it" at home, "it Milan" away.
@@ -19,7 +18,7 @@ WITH_COUNTRY = {
 }
 
 
-def with_implied_columns(columns: Columns, chosen: Container[str]) -> Columns:
+def with_implied_columns(columns: GameColumns, chosen: Container[str]) -> GameColumns:
     """`chosen` holds the roles that --column settles."""
     if not all(side in columns for side in columns.layout.sides):
         return columns
@@ -32,17 +31,7 @@ def with_implied_columns(columns: Columns, chosen: Container[str]) -> Columns:
     return _with_site_marks(columns) if columns.layout.listed_twice else columns
 
 
-def _put(columns: Columns, role: str, cells: pl.Series, label: str) -> Columns:
-    """Replace a role's column, or add one."""
-    sheet, header = columns.sheet, list(columns.sheet.header)
-    at = columns.positions.get(role, len(header))
-    header[at : at + 1] = [label]
-    name = sheet.cells.columns[at] if role in columns else f"implied {role}"
-    sheet = replace(sheet, header=header, cells=sheet.cells.with_columns(cells.alias(name)))
-    return Columns(sheet, columns.layout, {**columns.positions, role: at})
-
-
-def _with_countries(columns: Columns) -> Columns:
+def _with_countries(columns: GameColumns) -> GameColumns:
     """The country goes into an id, so that namesakes from two countries stay apart."""
     for side, pattern in WITH_COUNTRY.items():
         sample = as_text(columns[side].head(SAMPLE_ROWS)).drop_nulls()
@@ -52,22 +41,22 @@ def _with_countries(columns: Columns) -> Columns:
     for side, pattern in WITH_COUNTRY.items():
         cells = as_text(columns[side])
         parts = cells.str.extract_groups(pattern).struct.unnest()
-        columns = _put(columns, side, parts["name"].fill_null(cells), columns.label(side))
-        columns = _put(columns, f"{side}_id", parts["name"] + " " + parts["country"], "")
+        columns = columns.with_role(side, parts["name"].fill_null(cells), columns.label(side))
+        columns = columns.with_role(f"{side}_id", parts["name"] + " " + parts["country"], "")
     return columns
 
 
-def _with_listing_side(columns: Columns) -> Columns:
+def _with_listing_side(columns: GameColumns) -> GameColumns:
     """Team logs may have home and away beside team and opponent, and so each game twice."""
     roles = [SIDE_ROLES["team"].role_of.get(key(heading)) for heading in columns.sheet.header]
     if "team" not in roles or "opponent" not in roles:
         return columns
     team = name_keys(as_text(columns.sheet.column(roles.index("team"))))
     at_home = team.eq_missing(name_keys(as_text(columns["home"])))
-    return _put(columns, "listed_home", at_home, "")
+    return columns.with_role("listed_home", at_home, "")
 
 
-def _with_named_host(columns: Columns) -> Columns:
+def _with_named_host(columns: GameColumns) -> GameColumns:
     """Beside winner and loser, say, a column called "Home team" names one of the two."""
     headings = SIDE_ROLES["home"].headings["home"]
     for at, heading in enumerate(columns.sheet.header):
@@ -78,11 +67,11 @@ def _with_named_host(columns: Columns) -> Columns:
                 site = pl.when(first).then(pl.lit("H")).when(second).then(pl.lit("A"))
                 # Any other cell must itself be a site, such as "Neutral", or blank.
                 sites = pl.select(site.otherwise(host)).to_series()
-                return _put(columns, "location", sites, heading)
+                return columns.with_role("location", sites, heading)
     return columns
 
 
-def _with_site_marks(columns: Columns) -> Columns:
+def _with_site_marks(columns: GameColumns) -> GameColumns:
     """An opponent may be written "@ Duke", "at Duke" or "vs. Duke"."""
     opponents = as_text(columns["opponent"])
     if not opponents.head(SAMPLE_ROWS).str.contains(SITE_MARK).any():
@@ -97,5 +86,5 @@ def _with_site_marks(columns: Columns) -> Columns:
         # Where home games have no mark, "vs" is a neutral site.
         versus = "N" if {"", "@", "vs"} <= set(marks.filter(opponents != label)) else "H"
         sites = marks.replace({"vs": versus, "": "H" if (marks == "@").any() else "N"})
-        columns = _put(columns, "location", sites, f"the marks in {label}")
-    return _put(columns, "opponent", opponents.str.replace(SITE_MARK, ""), label)
+        columns = columns.with_role("location", sites, f"the marks in {label}")
+    return columns.with_role("opponent", opponents.str.replace(SITE_MARK, ""), label)

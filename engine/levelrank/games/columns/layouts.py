@@ -22,12 +22,24 @@ class Side:
     ids: str = ""
 
     @cached_property
+    def _stems(self) -> list[str]:
+        return [self.role, *self.words.split(), *self.stems.split()]
+
+    @cached_property
+    def _teams(self) -> list[str]:
+        forms = ("{}team", "team{}", "{}player")
+        return [form.format(stem) for stem in self._stems for form in forms]
+
+    def compounds(self, word: str) -> list[str]:
+        """The headings that may hold this side's `word`: homerest, resthome, hometeamrest."""
+        owners = self._stems + self._teams
+        return [heading for owner in owners for heading in (owner + word, word + owner)]
+
+    @cached_property
     def headings(self) -> dict[str, tuple[str, ...]]:
         """For the side's name, score and id."""
-        words = [self.role, *self.words.split()]
-        stems = words + self.stems.split()
-        teams = [form.format(stem) for stem in stems for form in ("{}team", "team{}", "{}player")]
-        owners = stems + teams
+        words, teams = [self.role, *self.words.split()], self._teams
+        owners = self._stems + teams
         scores = [
             heading
             for score in SCORE_WORDS
@@ -38,10 +50,7 @@ class Side:
         return {
             self.role: (*words, *teams, *(owner + "name" for owner in owners)),
             f"{self.role}_score": (*scores, *self.scores.split()),
-            f"{self.role}_id": (
-                *(heading for owner in owners for heading in (owner + "id", "id" + owner)),
-                *self.ids.split(),
-            ),
+            f"{self.role}_id": (*self.compounds("id"), *self.ids.split()),
         }
 
 
@@ -96,6 +105,8 @@ LAYOUTS = (
     ),
 )
 
+HOME_AND_AWAY = LAYOUTS[0]
+
 # Sports-Reference heads a team's name or its score with these.
 NAME_OR_SCORE = {"tm": "team", "opp": "opponent"}
 # Beside the first heading, the others are no scores: in tennis they are ranking points.
@@ -109,6 +120,10 @@ SITES = {
     **dict.fromkeys(["a", "away", "@", "at", "road", "visitor", "-1", "false", "no"], AWAY),
     **dict.fromkeys(["n", "neutral", "neutral site", "0"], NEUTRAL),
 }
+
+# In a cell, in lower case: OT, 2OT, OTL, Final/OT, a.e.t.; SO, SOW, 4-3 pens.
+OVERTIME_MARK = r"(?<![a-z])(ot[wl]?|overtime|a\.?e\.?t|extra[ _]time)(?![a-z])"
+SHOOTOUT_MARK = r"(^|[\d/(_] ?|final )(so[wl]?|pens?|penalties)\W*$|shoot[ _-]?out\W*$"
 
 # Roles of any layout. Where several headings are present, the earliest here is taken.
 SHARED = {
@@ -128,10 +143,15 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 winner",
-        "status": "gamestatus matchstatus statusname result outcome score",
+        "status": "gamestatus matchstatus statusname statustypename statustypedescription "
+        "statusshort termination result outcome",
+        "sets": "score",  # as in 6-4 6-4, which is read only for its remarks
         "notes": "note comment comments remarks remark",
-        "played": "completed finished",
+        "played": "completed finished statustypecompleted",
         "forfeit": "forfeited isforfeit walkover",
+        "overtime": "ot numot ots overtimes isovertime extratime gamelength decidedin decidedby "
+        "lastperiodtype gameoutcomelastperiodtype",
+        "shootout": "isshootout",
     }.items()
 }
 
@@ -140,6 +160,6 @@ KNOWN_HEADINGS = frozenset(SCORE_WORDS).union(
     *SHARED.values(), *(layout.role_of for layout in LAYOUTS)
 )
 NUMERIC_HEADINGS = frozenset(SCORE_WORDS).union(
-    *(SHARED[role] for role in ("day_number", "season", "neutral", "weight")),
+    *(SHARED[role] for role in ("day_number", "season", "neutral", "weight", "overtime")),
     *(layout.headings[role] for role, layout in SIDE_ROLES.items() if role.endswith("_score")),
 )

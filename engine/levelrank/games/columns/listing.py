@@ -5,18 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Floats
-from levelrank.games.cleaning.names import tidy_ids
-from levelrank.games.cleaning.omissions import Omissions, Sieve
+from levelrank.arrays import Bools, Floats
+from levelrank.games.columns.extras import Extras, read_extras
 from levelrank.games.columns.layouts import AWAY, NEUTRAL
-from levelrank.games.columns.outcomes import Outcomes, read_outcomes
-from levelrank.games.columns.roles import DATE_ROLES, Columns
+from levelrank.games.columns.outcomes import read_outcomes
+from levelrank.games.columns.overtime import read_overtime
+from levelrank.games.columns.roles import DATE_ROLES, GameColumns
 from levelrank.games.columns.sides import read_sides
+from levelrank.games.columns.sieve import Sieve
 from levelrank.games.columns.timing import read_game_dates, read_seasons
 from levelrank.games.columns.venues import read_sites
 from levelrank.games.formats.cells import as_text, numbers
 from levelrank.games.formats.sheet import key
-from levelrank.games.side_tables import companions
+from levelrank.games.formats.spelling import tidy_ids
+from levelrank.notes import Note
+from levelrank.options import Options
+
+WORKING_COLUMNS = ("game_id", "listed_home", "rival_date")  # for cleaning, and then dropped
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,22 @@ class Listing:
 
     rows: pl.DataFrame
     spellings: pl.DataFrame  # name, and id if the sheet has any
+    left_out: list[pl.DataFrame]  # each has line, kind and reason
+    notes: list[Note]
     date_doubt: str | None
 
 
-def list_games(columns: Columns, omissions: Omissions, schedule: bool) -> Listing:
-    """With `schedule`, unplayed games are kept."""
-    sieve = Sieve(columns, omissions)
+def list_games(
+    columns: GameColumns, options: Options, extras: Extras, schedule: bool, file: int = 0
+) -> Listing:
+    """With `schedule`, unplayed games and forfeits are kept. `file` is the sheet's number."""
+    sieve = Sieve(columns)
     spellings, home, away = read_sides(columns, sieve, schedule)
     outcomes = read_outcomes(columns, sieve, schedule)
     sites = read_sites(columns, sieve)
     if (swapped := sites == AWAY).any():
         home, away = np.where(swapped, [away, home], [home, away])
-        scores = outcomes.scores and tuple(
-            np.where(swapped, outcomes.scores[::-1], outcomes.scores)
-        )
-        outcomes = Outcomes(scores, np.where(swapped, 1 - outcomes.result, outcomes.result))
+        outcomes = outcomes.swapped(swapped)
     weights = _read_weights(columns, sieve) if "weight" in columns else None
     dates, date_doubt = read_game_dates(columns, sieve)
 
@@ -61,22 +67,28 @@ def list_games(columns: Columns, omissions: Omissions, schedule: bool) -> Listin
         "weight": constant(1.0, pl.Float64) if weights is None else weights,
         "date": dates.days if dates else constant(None, pl.Date),
         "season": read_seasons(columns, sieve) if "season" in columns else constant(None, pl.Int64),
-        "file": constant(sieve.file, pl.Int32),
+        "file": constant(file, pl.Int32),
         "line": columns.sheet.lines,
+        "overtime": read_overtime(columns),
+        "forfeit": outcomes.forfeit if schedule else None,
+        "rival_date": dates.rival if dates else None,
+        "game_id": _read_ids(columns["game_id"]) if "game_id" in columns else None,
+        "listed_home": _listed_home(columns, swapped),
+        **read_extras(columns, sieve, extras, sites),
     }
-    if dates and dates.rival is not None:
-        rows["rival_date"] = dates.rival
-    if "game_id" in columns:
-        rows["game_id"] = _read_ids(columns["game_id"])
+    present = {name: cells for name, cells in rows.items() if cells is not None}
+    frame = pl.DataFrame(present, nan_to_null=schedule)
+    frame = frame if sieve.kept.all() else frame.filter(sieve.kept)
+    return Listing(frame, spellings, sieve.left_out, sieve.notes, date_doubt)
+
+
+def _listed_home(columns: GameColumns, swapped: Bools) -> pl.Series | None:
     if "listed_home" in columns:
-        rows["listed_home"] = columns["listed_home"]
-    elif columns.listed_twice:
-        rows["listed_home"] = ~swapped
-    frame = pl.DataFrame(rows, nan_to_null=schedule)
-    return Listing(frame if sieve.kept.all() else frame.filter(sieve.kept), spellings, date_doubt)
+        return columns["listed_home"]
+    return pl.Series(~swapped) if columns.listed_twice else None
 
 
-def _read_weights(columns: Columns, sieve: Sieve) -> Floats:
+def _read_weights(columns: GameColumns, sieve: Sieve) -> Floats:
     weights, _ = numbers(columns["weight"])
     sieve.reject(np.isnan(weights), "weight", ", not a finite number. An ordinary game has 1.")
     sieve.reject(weights < 0, "weight", ", but a weight cannot be negative. Use 0 to drop a game.")
@@ -88,18 +100,16 @@ def _read_ids(ids: pl.Series) -> pl.Series:
     return ids if ids.dtype.is_integer() else tidy_ids(as_text(ids)).replace("", None)
 
 
-def describe(columns: Columns, listing: Listing) -> str:
-    """How a sheet was read, in a few words."""
+def describe(columns: GameColumns, listing: Listing) -> list[str]:
+    """How a sheet was read, in a few phrases."""
     sheet = columns.sheet
     phrases = [sheet.format_name] if sheet.format_name else _describe_columns(columns, listing)
     if sheet.header_line > 1:
         phrases.append(f"lines above the header on line {sheet.header_line} left out")
-    for purpose, file in companions.in_use(columns).items():
-        phrases.append(f"{purpose} from {file.name}" if file else f"no file of {purpose} beside it")
-    return "; ".join(phrases)
+    return phrases
 
 
-def _describe_columns(columns: Columns, listing: Listing) -> list[str]:
+def _describe_columns(columns: GameColumns, listing: Listing) -> list[str]:
     first, second = map(columns.label, columns.team_roles)
     scores = " and ".join(map(columns.label, dict.fromkeys(columns.score_roles)))
     phrases = [f"{first} v {second}", f"scores from {scores}" if scores else "no scores"]

@@ -12,6 +12,8 @@ from levelrank.games.columns.layouts import (
     KNOWN_HEADINGS,
     LAYOUTS,
     NAME_OR_SCORE,
+    NUMERIC_HEADINGS,
+    OVERTIME_MARK,
     SCORE_WORDS,
     SHARED,
     SIDE_ROLES,
@@ -20,7 +22,7 @@ from levelrank.games.columns.layouts import (
     Layout,
 )
 from levelrank.games.formats.cells import BLANKS, as_text, plain
-from levelrank.games.formats.sheet import Sheet, key
+from levelrank.games.formats.sheet import Expected, Sheet, key
 
 SAMPLE_ROWS = 2_000
 DATE_ROLES = ("date", "day_first_date", "month_first_date")
@@ -42,7 +44,7 @@ class NoResultsError(InputError):
 
 
 @dataclass(frozen=True)
-class Columns:
+class GameColumns:
     """A sheet whose columns are known by role."""
 
     sheet: Sheet
@@ -58,9 +60,14 @@ class Columns:
     def label(self, role: str) -> str:
         return self.sheet.label(self.positions[role])
 
-    def without(self, *roles: str) -> "Columns":
+    def without(self, *roles: str) -> "GameColumns":
         kept = {role: at for role, at in self.positions.items() if role not in roles}
-        return Columns(self.sheet, self.layout, kept)
+        return GameColumns(self.sheet, self.layout, kept)
+
+    def with_role(self, role: str, cells: pl.Series, label: str) -> "GameColumns":
+        """Give a role a column that is worked out from others."""
+        sheet = self.sheet.with_columns([(label, cells)])
+        return GameColumns(sheet, self.layout, {**self.positions, role: len(self.sheet.header)})
 
     @property
     def listed_twice(self) -> bool:
@@ -106,12 +113,13 @@ def chosen_columns(column: tuple[tuple[str, str], ...]) -> dict[str, str]:
     return {ROLE_KEYS[key(role)]: name.strip() for role, name in column}
 
 
-def known_headings(chosen: Mapping[str, str]) -> frozenset[str]:
+def expected_games(chosen: Mapping[str, str]) -> Expected:
+    """What a sheet of games looks like, given the roles of --column."""
     named = {key(name) for name in chosen.values() if name and not name.isdecimal()}
-    return KNOWN_HEADINGS | named if named else KNOWN_HEADINGS
+    return Expected(KNOWN_HEADINGS | named if named else KNOWN_HEADINGS, NUMERIC_HEADINGS)
 
 
-def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) -> Columns:
+def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) -> GameColumns:
     """Take the first layout that has teams and scores, or else results, or else teams alone."""
     fixed = {role: sheet.position(name, role) for role, name in chosen.items() if name}
     free = {at: key(text) for at, text in enumerate(sheet.header) if at not in fixed.values()}
@@ -121,7 +129,7 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     if len(asked) > 1:
         mixed = " and ".join("/".join(layout.sides) for layout in asked)
         raise InputError(f"--column mixes the roles of {mixed}. Use those of one layout.")
-    found: list[Columns] = []
+    found: list[GameColumns] = []
     for layout in asked or LAYOUTS:
         candidates: dict[str, list[int]] = {}
         for at, heading in free.items():
@@ -135,7 +143,7 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
             positions = {role: _only(sheet, role, ats) for role, ats in candidates.items()} | fixed
             positions |= _scores_by_order(layout, positions, free, chosen)
             positions |= _shared_roles(sheet, layout, positions, free, chosen)
-            found.append(Columns(sheet, layout, positions))
+            found.append(GameColumns(sheet, layout, positions))
             if found[-1].has_scores:
                 return found[-1]
     if not found:
@@ -228,6 +236,10 @@ def _shared_roles(
         for at, heading in free.items():
             if UNNAMED.fullmatch(heading) and _share(sheet, at, "^(@|at|n|vs.?)$") > 0.5:
                 taken["location"] = at
+    if "overtime" not in taken and "overtime" not in skipped:
+        for at, heading in free.items():
+            if UNNAMED.fullmatch(heading) and _share(sheet, at, r"^(\d?ot|so)$") > 0.5:
+                taken["overtime"] = at
     return taken
 
 
@@ -239,6 +251,10 @@ def _suits(sheet: Sheet, role: str, at: int) -> bool:
         return _share(sheet, at, f"^({'|'.join(map(re.escape, SITES))})$") > 0.5
     if role == "score":
         return _share(sheet, at, BOTH_SCORES) > 0.5
+    if role == "overtime" and key(sheet.header[at]) == "gamelength":  # "1 OT", or else minutes
+        return _share(sheet, at, f".*{OVERTIME_MARK}") > 0.5
+    if role == "sets":
+        return not sheet.column(at).dtype.is_numeric()
     return True
 
 

@@ -7,25 +7,24 @@ import polars as pl
 
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError
-from levelrank.games.cleaning.names import tidy, tidy_ids
-from levelrank.games.cleaning.omissions import Sieve
-from levelrank.games.columns.roles import Columns
+from levelrank.games.columns.roles import GameColumns
+from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import as_text, distinct
-from levelrank.games.side_tables import companions
+from levelrank.games.formats.spelling import tidy, tidy_ids
 
 TOTAL = r"^(grand )?(totals?|sum)\b"
 
 
-def read_sides(columns: Columns, sieve: Sieve, schedule: bool) -> tuple[pl.DataFrame, Ints, Ints]:
+def read_sides(
+    columns: GameColumns, sieve: Sieve, schedule: bool
+) -> tuple[pl.DataFrame, Ints, Ints]:
     """The distinct spellings (a name, and perhaps an id), and each row's two positions in them."""
     sides = columns.layout.sides
     id_roles = [f"{side}_id" for side in sides]
     if not any(side in columns for side in sides):
         ids, codes = _both(columns, id_roles)
         ids = tidy_ids(ids)
-        spellings = pl.DataFrame({"name": companions.names_of(ids, columns), "id": ids})
-        if columns.sheet.format_name:  # Massey numbers the teams anew in every file
-            spellings = spellings.drop("id")
+        spellings = pl.DataFrame({"name": ids, "id": ids})
     elif any(role in columns for role in id_roles):
         (names, name_codes), (ids, id_codes) = _both(columns, sides), _both(columns, id_roles)
         texts, codes = distinct(pl.Series(name_codes.astype(np.int64) * len(ids) + id_codes))
@@ -40,7 +39,7 @@ def read_sides(columns: Columns, sieve: Sieve, schedule: bool) -> tuple[pl.DataF
     return spellings, first, second
 
 
-def _both(columns: Columns, roles: Sequence[str]) -> tuple[pl.Series, Ints]:
+def _both(columns: GameColumns, roles: Sequence[str]) -> tuple[pl.Series, Ints]:
     count = len(columns.sheet.lines)
     first, second = (
         columns[role] if role in columns else pl.repeat("", count, eager=True) for role in roles
@@ -51,7 +50,7 @@ def _both(columns: Columns, roles: Sequence[str]) -> tuple[pl.Series, Ints]:
 
 
 def _drop_other_rows(
-    columns: Columns, sieve: Sieve, names: pl.Series, first: Ints, second: Ints, schedule: bool
+    columns: GameColumns, sieve: Sieve, names: pl.Series, first: Ints, second: Ints, schedule: bool
 ) -> None:
     """Leave out empty rows, headings, totals and rows that are short of a team."""
     sheet = columns.sheet
@@ -93,7 +92,7 @@ def _drop_other_rows(
         sieve.reject(spread(missing), role, ". Name both teams.")
 
 
-def _scored(columns: Columns, text: list[pl.Series]) -> Bools:
+def _scored(columns: GameColumns, text: list[pl.Series]) -> Bools:
     scored = np.zeros(len(text[0]), dtype=bool)
     for role in columns.score_roles:
         scored |= text[columns.positions[role]].str.contains(r"\d").to_numpy()

@@ -4,23 +4,21 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools
-from levelrank.games.cleaning.names import tidy
-from levelrank.games.cleaning.omissions import Sieve
-from levelrank.games.columns.dates import Dates, date_series, read_dates
-from levelrank.games.columns.roles import Columns
-from levelrank.games.formats.cells import BLANKS, as_text, distinct, numbers, plain
-from levelrank.games.side_tables import companions
+from levelrank.games.columns.dates import Dates, read_dates
+from levelrank.games.columns.roles import GameColumns
+from levelrank.games.columns.sieve import Sieve
+from levelrank.games.formats.cells import BLANKS, as_text, distinct, plain
+from levelrank.games.formats.spelling import tidy
 
 ORDERS = {"day_first_date": "day", "month_first_date": "month", "date": None, "day": None}
 DAY_FIRST_SITES = ("FTHG", "HG")  # headings that mark a file from football-data.co.uk
-LONGEST_DAY_NUMBER = 1000
 
 
-def read_game_dates(columns: Columns, sieve: Sieve) -> tuple[Dates | None, str | None]:
+def read_game_dates(columns: GameColumns, sieve: Sieve) -> tuple[Dates | None, str | None]:
     """The dates, and why they cannot be relied on, if they cannot."""
     role = next((role for role in ORDERS if role in columns), None)
     if role is None:
-        return _counted_dates(columns), None
+        return None, None
     column = columns[role]
     if role == "day":
         column = as_text(columns["year"]) + "/" + as_text(columns["month"]) + "/" + as_text(column)
@@ -49,17 +47,7 @@ def read_game_dates(columns: Columns, sieve: Sieve) -> tuple[Dates | None, str |
     )
 
 
-def _counted_dates(columns: Columns) -> Dates | None:
-    """Kaggle counts days from a start that each season has in a file of its own."""
-    if not (columns.counts_days and (file := companions.seasons_file(columns.sheet.path))):
-        return None
-    seasons, codes = distinct(columns["season"])
-    days = companions.read_day_zero(file, numbers(seasons)[0])[codes]
-    days += np.clip(numbers(columns["day_number"])[0], -LONGEST_DAY_NUMBER, LONGEST_DAY_NUMBER)
-    return Dates(date_series(days), np.zeros(len(days), dtype=bool))
-
-
-def read_seasons(columns: Columns, sieve: Sieve) -> pl.Series:
+def read_seasons(columns: GameColumns, sieve: Sieve) -> pl.Series:
     column = columns["season"]
     if column.dtype in (pl.Int64, pl.Int32, pl.Int16) and not column.has_nulls():
         return column.cast(pl.Int64)

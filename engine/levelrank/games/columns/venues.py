@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Floats, Ints
-from levelrank.games.cleaning.omissions import Sieve
 from levelrank.games.columns.layouts import AWAY, HOME, NEUTRAL, SITES
-from levelrank.games.columns.roles import UNNAMED, Columns
+from levelrank.games.columns.roles import UNNAMED, GameColumns
+from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import BLANKS, flags, translate, vocabulary
 from levelrank.games.formats.sheet import key
 
 
-def read_sites(columns: Columns, sieve: Sieve) -> Ints:
+def read_sites(columns: GameColumns, sieve: Sieve) -> Ints:
     """HOME, NEUTRAL or AWAY for each row."""
     home_by = columns.layout.home_by
     at_home = home_by == "column" or (home_by == "neutral" and "neutral" in columns)

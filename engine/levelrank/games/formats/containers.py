@@ -1,6 +1,7 @@
 """Any file or frame becomes a Sheet. A file's contents tell its format, never its extension."""
 
 import math
+import os
 import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from levelrank.errors import InputError
-from levelrank.games.columns.layouts import NUMERIC_HEADINGS
 from levelrank.games.formats.delimited import SAMPLE_BYTES, read_delimited, read_in_place, sniff
+from levelrank.games.formats.digests import is_recording
 from levelrank.games.formats.json_records import read_json
-from levelrank.games.formats.sheet import Sheet, key, refuse_large, sheet_of_frame
+from levelrank.games.formats.sheet import Expected, Sheet, key, refuse_large, sheet_of_frame
 from levelrank.games.formats.sources import (
     STDIN,
+    as_path,
     name_of,
     read_bytes,
     refuse_expansion,
@@ -35,16 +37,13 @@ JSON_START = re.compile(rb'(\s*//.*\n)*\s*(\{\s*["}]|\[\s*[\[\]{"])')
 CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
 
 
-def open_sheet(source: Any, known: Container[str], name: str, bare: int = 0) -> Sheet:
-    """Read a Path or a frame. The header is the row with the most `known` headings.
-
-    `name` is what to call a frame. If `bare` is given, a file with no known heading is taken
-    to have no header, and that many columns.
-    """
+def open_sheet(source: Any, expected: Expected, name: str) -> Sheet:
+    """Read a path or a frame. `name` is what to call a frame."""
     try:
-        if isinstance(source, Path):
+        if isinstance(source, str | os.PathLike):
+            source = as_path(source)
             name = name_of(source)
-            sheet = _open_file(source, known, name, bare)
+            sheet = _open_file(source, expected, name)
             return sheet if source == STDIN else replace(sheet, path=source)
         return _open_frame(source, name)
     except LIBRARY_ERRORS as error:
@@ -52,12 +51,13 @@ def open_sheet(source: Any, known: Container[str], name: str, bare: int = 0) -> 
         raise InputError(f"{name} cannot be read as a table: {why}. Save it again.") from None
 
 
-def _open_file(path: Path, known: Container[str], name: str, bare: int) -> Sheet:
+def _open_file(path: Path, expected: Expected, name: str) -> Sheet:
+    known, bare = expected.known, expected.bare
     path, worksheet = split_worksheet(path)
-    top = _top_of_large_file(path)
+    top = b"" if is_recording() else _top_of_large_file(path)
     if top.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(path.resolve(), glob=False), name)
-    if top and not bare and (sheet := _open_large_csv(name, path, top, known)):
+    if top and not bare and (sheet := _open_large_csv(name, path, top, expected)):
         return sheet
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
@@ -92,7 +92,7 @@ def _top_of_large_file(path: Path) -> bytes:
     return b""
 
 
-def _open_large_csv(name: str, path: Path, top: bytes, known: Container[str]) -> Sheet | None:
+def _open_large_csv(name: str, path: Path, top: bytes, expected: Expected) -> Sheet | None:
     """None unless the file is regular CSV in UTF-8, as Polars reads it."""
     decoded = _decode(top.rpartition(b"\n")[0].removesuffix(b"\r").replace(b"\r\n", b"\n"))
     if decoded is None or decoded.encoding not in ("ascii", "utf_8"):
@@ -101,10 +101,10 @@ def _open_large_csv(name: str, path: Path, top: bytes, known: Container[str]) ->
     if not top or b"\r" in top or JSON_START.match(top):
         return None
     refuse_expansion(name, size := path.stat().st_size, size)
-    dialect = sniff(name, top, known)
+    dialect = sniff(name, top, expected.known)
     if dialect.hits < 2:
         return None
-    return read_in_place(name, path, top, dialect, NUMERIC_HEADINGS)
+    return read_in_place(name, path, top, dialect, expected.numeric)
 
 
 def _decode(data: bytes) -> "CharsetMatch | None":

@@ -21,6 +21,15 @@ HEADER_WITHIN = 50  # rows from the top
 
 
 @dataclass(frozen=True)
+class Expected:
+    """What the caller looks for, by which a format finds its header, worksheet or table."""
+
+    known: Container[str]  # headings, as keys
+    numeric: Container[str] = ()  # those that usually head numbers
+    bare: int = 0  # if given, a file with no known heading has no header, and this many columns
+
+
+@dataclass(frozen=True)
 class Sheet:
     """`cells` has a column for each entry of `header`, which may repeat or be blank."""
 
@@ -33,6 +42,7 @@ class Sheet:
     unreadable: Mapping[int, str] = field(default_factory=dict)  # why, by line
     notes: tuple[Note, ...] = ()
     path: Path | None = None  # beside which other files may lie
+    added: int = 0  # how many of the last columns are not the file's own
 
     def __post_init__(self) -> None:
         refuse_large(self.name, *self.cells.shape)
@@ -46,6 +56,20 @@ class Sheet:
 
     def keep(self, rows: Bools) -> "Sheet":
         return replace(self, cells=self.cells.filter(rows), lines=self.lines[rows])
+
+    def with_columns(self, columns: Sequence[tuple[str, pl.Series]]) -> "Sheet":
+        """Add columns, each with its heading, that are worked out from the file's own."""
+        first = len(self.header)
+        added = [cells.alias(f"added {at}") for at, (_, cells) in enumerate(columns, first)]
+        header = [*self.header, *(heading for heading, _ in columns)]
+        return replace(
+            self, header=header, cells=self.cells.hstack(added), added=self.added + len(added)
+        )
+
+    @property
+    def own_header(self) -> Sequence[str]:
+        """The headings that stand in the file."""
+        return self.header[: len(self.header) - self.added]
 
     def position(self, name: str, role: str) -> int:
         """The column that --column ROLE=NAME means: NAME is a heading or a number from 1."""
@@ -66,7 +90,7 @@ class Sheet:
         )
 
     def listing(self) -> str:
-        labels = (self.label(at)[:40] for at in range(len(self.header)))
+        labels = (self.label(at)[:40] for at in range(len(self.own_header)))
         return f"The columns are: {examples(labels, 20)}."
 
     def text(self, rows: Ints) -> list[pl.Series]:
@@ -78,13 +102,13 @@ class Sheet:
         """Which of some rows are empty, and which repeat the header."""
         empty = np.ones(len(rows), dtype=bool)
         repeated = np.zeros(len(rows), dtype=np.int32)
-        for heading, column in zip(self.header, self.text(rows), strict=True):
+        for heading, column in zip(self.own_header, self.text(rows), strict=False):
             blank = (column == "").to_numpy()
             empty &= blank
             repeated += (
                 column.str.strip_prefix("\ufeff") == heading.strip().lower()
             ).to_numpy() & ~blank
-        return empty, 2 * repeated > sum(bool(heading.strip()) for heading in self.header)
+        return empty, 2 * repeated > sum(bool(heading.strip()) for heading in self.own_header)
 
 
 @lru_cache(maxsize=4096)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from levelrank.errors import InputError, TooLargeError, suggestion
+from levelrank.games.formats.digests import record_read
 
 STDIN = Path("-")
 MOST_BYTES = 2 * 2**30
@@ -22,7 +23,7 @@ FREE_EXPANSION = 64 * 2**20
 CHUNK = 8 * 2**20
 DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 
@@ -42,8 +43,12 @@ def expand(source: Any) -> list[Any]:
     return list(found.values())
 
 
+def as_path(name: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
 def _matches(pattern: str) -> list[Path]:
-    pattern = os.path.expanduser(pattern)  # noqa: PTH111 (Path's raises for an unknown user)
+    pattern = str(as_path(pattern))
     if not glob.has_magic(pattern) or os.path.lexists(split_worksheet(Path(pattern))[0]):
         return [Path(pattern)]
     # A folder called "games [old]" is no pattern.
@@ -80,6 +85,7 @@ def read_bytes(path: Path) -> bytes:
         else:
             with path.open("rb") as pipe:
                 data = _read_stream(name, pipe)
+        record_read(path.as_posix(), data)
         for magic, decompress in DECOMPRESSORS.items():
             if data.startswith(magic):
                 packed = io.BytesIO(data)

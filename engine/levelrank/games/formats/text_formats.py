@@ -54,6 +54,7 @@ TEXT_FORMATS = (
             "date": pl.col("date"),
             **_marked_sides("@"),
             "forfeit": _rest.str.contains(r"^P?FP?( |$)"),  # FS has a real score
+            "overtime": _rest.str.contains(r"^[A-Z]*O\d*( |$)|^[A-Z]+ O\d( |$)"),
             "played": ~_rest.str.contains(r"^P? ?Sch( |$)"),
         },
     ),
@@ -71,6 +72,7 @@ TEXT_FORMATS = (
             "month_first_date": pl.col("date"),
             **_VISITOR_FIRST,
             "neutral": _rest.str.contains(r"^\d?N[A-Z]?\d?( |$)"),  # "n" is near home
+            "overtime": _rest.str.contains(r"^(\d[A-Za-z]*|[A-Za-z]{1,2}\d)( |$)"),
         },
     ),
     TextFormat(
@@ -104,7 +106,7 @@ def _read(name: str, text: bytes, form: TextFormat) -> Sheet:
         left = left.filter(tried["date"].is_null())
     rows = pl.concat([*parts, left], how="diagonal").sort("line")
     cells = rows.select(**form.columns, text="text")
-    for flag in {"neutral", "forfeit", "played"} & set(form.columns):
+    for flag in {"neutral", "forfeit", "played", "overtime"} & set(form.columns):
         cells = cells.with_columns(pl.when(rows["date"].is_not_null()).then(flag))
     broken = left.filter(pl.col("text").str.contains(r"^\d+[-/,]"))["line"]
     why = f"this is not a game in {form.name}, which has a date, two teams and two scores."

@@ -8,10 +8,8 @@
 It comes in any container that games do, and may have a title above its header.
 """
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,14 +20,14 @@ from levelrank.errors import InputError
 from levelrank.games.cleaning.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.formats import cells
 from levelrank.games.formats.containers import open_sheet
-from levelrank.games.formats.sheet import Sheet, key
+from levelrank.games.formats.sheet import Expected, Sheet, key
 from levelrank.games.table import Games
 
 TEAM_HEADINGS = ("team_name", "school", "club", "player", "name", "team_id", "id")
 
 
 @dataclass(frozen=True)
-class Table:
+class SideTable:
     """Columns are asked for by role, or by heading if they are among `others`."""
 
     sheet: Sheet
@@ -50,7 +48,7 @@ class Table:
     def lines(self) -> Ints:
         return self.sheet.lines
 
-    def keep(self, rows: Bools) -> "Table":
+    def keep(self, rows: Bools) -> "SideTable":
         return replace(self, sheet=self.sheet.keep(rows))
 
     def raw(self, role: str) -> pl.Series:
@@ -90,13 +88,16 @@ class Table:
         return InputError(f"{self.name}, line {self.lines[row]}: {message}")
 
 
+Table = SideTable
+
+
 def read_table(
     source: Any,
     roles: Mapping[str, Iterable[str]],
     required: Sequence[str] = (),
     name: str = "the table",
     bare: Sequence[str] = (),
-) -> Table:
+) -> SideTable:
     """Read a path or a frame, leaving out empty rows and repeated headers.
 
     `roles` gives each role's other headings, best first; case, spaces and punctuation do not
@@ -104,10 +105,8 @@ def read_table(
     just those columns, in that order, with no header.
     """
     headings = {role: [key(text) for text in (role, *others)] for role, others in roles.items()}
-    if isinstance(source, str | os.PathLike):
-        source = Path(source)
     known = {heading for listed in headings.values() for heading in listed}
-    sheet = _without_filler(open_sheet(source, known, name, len(bare)))
+    sheet = _without_filler(open_sheet(source, Expected(known, bare=len(bare)), name))
     unused = dict(enumerate(map(key, sheet.header)))
     positions = {}
     for role, listed in headings.items():
@@ -128,7 +127,7 @@ def read_table(
             label = sheet.label(at)
             others.append(f"{label} {at + 1}" if label in positions or label in roles else label)
             positions[others[-1]] = at
-    return Table(sheet, positions, tuple(others))
+    return SideTable(sheet, positions, tuple(others))
 
 
 def _is_filled(sheet: Sheet, at: int) -> bool:

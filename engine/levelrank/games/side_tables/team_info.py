@@ -9,7 +9,8 @@ from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.columns.timing import season_names
 from levelrank.games.formats.cells import numbers
-from levelrank.games.side_tables.reader import TEAM_HEADINGS, Table, read_table
+from levelrank.games.formats.spelling import one_spelling
+from levelrank.games.side_tables.reader import TEAM_HEADINGS, SideTable, read_table
 from levelrank.games.side_tables.team_lists import OUTSIDERS
 from levelrank.games.table import Games
 from levelrank.notes import Note
@@ -57,13 +58,13 @@ def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.Data
     return info, notes
 
 
-def _typed(table: Table, heading: str) -> pl.Series:
-    """Numbers if every cell is one. A code such as 007 stays text."""
-    if (column := table.raw(heading)).dtype != pl.String:
+def _typed(table: SideTable, heading: str) -> pl.Series:
+    """Numbers if every cell is one. A code such as 007 stays text, and "north" is "North"."""
+    if (column := table.raw(heading)).dtype not in (pl.String, pl.Categorical):
         return column
     text = table.text(heading, allow_empty=True)
     values, wrong = numbers(text)
     if wrong.any() or np.isnan(values).all() or text.str.contains(r"^(0\d|\+)").any():
-        return text
+        return one_spelling(text)
     parsed = pl.Series(heading, values, nan_to_null=True)
     return parsed.cast(pl.Int64) if (parsed == parsed.floor()).all() else parsed

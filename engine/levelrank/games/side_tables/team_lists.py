@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from levelrank.errors import InputError, counted, examples
-from levelrank.games.cleaning.names import UNKNOWN, match_teams, name_keys, tidy
+from levelrank.games.cleaning.names import UNKNOWN, match_teams
 from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.formats.spelling import name_keys, tidy
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
 from levelrank.games.table import Games
 from levelrank.notes import Note

@@ -1,0 +1,78 @@
+"""What a column of scores or of results says, as numbers for each row's first side."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Bools, Floats
+from levelrank.games.columns.roles import BOTH_SCORES, GameColumns
+from levelrank.games.formats.cells import BLANKS, as_text, distinct, numbers, plain, translate
+from levelrank.games.formats.sheet import key
+from levelrank.games.formats.spelling import name_keys
+
+RESULTS = {
+    **dict.fromkeys(["w", "win", "won", "otw", "sow", "1", "1.0", "1-0", "true"], 1.0),
+    **dict.fromkeys(["d", "t", "x", "0.5", "0,5", "1/2-1/2", "1⁄2-1⁄2", "0.5-0.5"], 0.5),
+    **dict.fromkeys(["l", "loss", "lost", "otl", "sol", "0", "0.0", "2", "0-1", "false"], 0.0),
+    **dict.fromkeys(BLANKS, np.nan),
+}
+TIE = re.compile(r"(drawn?|tied?)\b|both[ _]?(bad|good)")
+HALF = r"½|1/2"
+
+
+def read_scores(columns: GameColumns) -> list[tuple[Floats, Bools]]:
+    """For each side, its score or NaN, and whether the cell is neither a score nor blank."""
+    if "score" not in columns:
+        return [numbers(columns[role]) for role in columns.score_roles]
+    values, codes = distinct(columns["score"])
+    text = values.str.replace_all(rf"(\d)\s*(?:{HALF})", "${1}.5").str.replace_all(HALF, "0.5")
+    first, second = (numbers(text.str.extract(BOTH_SCORES, group))[0] for group in (1, 2))
+    wrong = np.isnan(first + second) & (translate(values, BLANKS.__contains__) == 0)
+    return [(first[codes], wrong[codes]), (second[codes], wrong[codes])]
+
+
+def read_results(columns: GameColumns, column: pl.Series) -> Floats:
+    """1, 0.5 or 0 from a code or the winner's name. NaN for a blank, and infinity for the rest."""
+    values, codes = distinct(column)
+    words = [plain(value) for value in values.to_list()]
+    meanings = RESULTS | ({"0": 0.5, "-1": 0.0} if {"2", "-1"} & set(words) else {})  # 1, 0, 2
+    sides = _words_for_sides(columns)
+
+    def meaning(word: str) -> float:
+        if word in meanings:
+            return meanings[word]
+        side = re.sub("(win|wins|won)$", "", key(word))
+        return sides.get(side, 0.5 if TIE.match(word) else np.inf)
+
+    result = np.array([meaning(word) for word in words], dtype=float)[codes]
+    named = named_side(columns, column)
+    # A column of codes may name a team by chance, as "A" does.
+    if np.isfinite(named).sum() < np.isin(result, (0, 1)).sum():
+        return result
+    undecided = (result == 0.5) | np.isnan(result)
+    return np.select([np.isfinite(named), undecided], [named, result], np.inf)
+
+
+def named_side(columns: GameColumns, column: pl.Series) -> Floats:
+    """1 where a cell names the first side, by its name or its id, 0 the second, and else NaN."""
+    cells, named = _keys(column), np.full(len(column), np.nan)
+    for side, value in zip(columns.layout.sides, (1, 0), strict=True):
+        for role in {side, f"{side}_id"} & columns.positions.keys():
+            named[((cells == _keys(columns[role])) & (cells != "")).to_numpy()] = value
+    return named
+
+
+def _keys(column: pl.Series) -> pl.Series:
+    values, codes = distinct(as_text(column))
+    return name_keys(values).gather(codes)
+
+
+def _words_for_sides(columns: GameColumns) -> dict[str, float]:
+    """A result may name the side that won, as H, white and model_b do."""
+    words: dict[str, float] = {}
+    sides = (columns.layout.first, columns.layout.second)
+    for side, role, value in zip(sides, columns.team_roles, (1.0, 0.0), strict=True):
+        own = [key(columns.label(role)), *side.headings[side.role], *side.stems.split()]
+        words |= dict.fromkeys(own, value)
+    return words
