@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 import levelrank
 from levelrank.games.read import read_games
@@ -86,11 +86,11 @@ class Replicates:
     def edge(self, home_values, away_values, advantage):
         return home_values[self.home] - away_values[self.away] + advantage * self.at_home
 
-    def tables(self, model, draw_scores):
+    def tables(self, model, draw_scores, **options):
         for _ in range(self.count):
             home_score, away_score = draw_scores()
             games = self.frame.with_columns(home_score=home_score, away_score=away_score)
-            yield levelrank.rate(games, model=model).table.sort("team")
+            yield levelrank.rate(games, model=model, **options).table.sort("team")
 
     def coverage(self, tables, column, se, truth):
         return np.mean(
@@ -134,15 +134,44 @@ def test_offense_defense_covers_simulated_truth_with_correlated_scores(replicate
         assert 0.93 <= replicates.coverage(tables, name, f"{name}_se", truth) <= 0.97
 
 
-def test_dual_proportion_covers_its_own_mean_estimate(replicates):
+def dual_proportion_target(replicates, margin, noise, big_win):
+    """The ratings that maximise the expectation of Gupta's Eqn 7, by a general optimiser."""
+    home, away, size = replicates.home, replicates.away, len(replicates.ranked)
+    wins, big_wins = (
+        special.ndtr((np.array([margin, -margin]) - least) / noise) for least in (0, big_win)
+    )
+    played = np.bincount(np.r_[home, away])
+    wins += 0.25 * (1 / played[home] + 1 / played[away])
+
+    scale = np.r_[played, len(home), len(home)] ** -0.5
+
+    def loss(scaled_at):
+        at = scale * scaled_at
+        edges = np.outer([1, -1], replicates.edge(at, at, at[-2]))
+        both = np.array([edges, at[-1] * edges])
+        log_chance = stats.laplace.logcdf(both)
+        counts = np.array([wins, 2 * big_wins])
+        plain, scaled = counts * np.exp(-np.abs(both) - log_chance) / 2
+        slope = np.subtract(*(plain + at[-1] * scaled))
+        by_team = np.bincount(home, slope, size) - np.bincount(away, slope, size)
+        gradient = np.r_[by_team, slope @ replicates.at_home, (scaled * edges).sum()]
+        return -(counts * log_chance).sum(), -scale * gradient
+
+    start = np.r_[np.zeros(size + 1), 2]
+    best = (scale * optimize.minimize(loss, start / scale, jac=True, method="L-BFGS-B").x)[:size]
+    return best - best[replicates.ranked].mean()
+
+
+def test_dual_proportion_covers_what_it_estimates(replicates):
     truth = replicates.real["rating"].to_numpy()
     edge = replicates.edge(truth, truth, 3)
 
     def draw():
         return 300 + replicates.random.normal(edge, 11), np.full(len(edge), 300.0)
 
-    tables = list(replicates.tables("dual-proportion", draw))
+    tables = list(replicates.tables("dual-proportion", draw, big_win=10))
+    target = dual_proportion_target(replicates, edge, 11, big_win=10)
+    assert 0.93 <= replicates.coverage(tables, "rating", "se", target) <= 0.97
+    # Like any maximum likelihood from few games a team, it spreads ratings a little too far.
     mean = np.mean([table["rating"] for table in tables], axis=0)
-    # Each replicate is part of the mean, and so lies a little too close to it.
-    tables = [table.with_columns(pl.col("se") * (1 - 1 / len(tables)) ** 0.5) for table in tables]
-    assert 0.93 <= replicates.coverage(tables, "rating", "se", mean) <= 0.97
+    assert 1 < np.polyfit(target[replicates.ranked], mean[replicates.ranked], 1)[0] < 1.15

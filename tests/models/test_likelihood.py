@@ -150,15 +150,16 @@ def test_no_general_optimiser_finds_a_better_dual_proportion(seed, kind, paper):
     reach = 6 if paper else 1e3
     assert np.abs(ours[:size]).max() <= reach + 1e-8
     sums = np.eye(group.max() + 1)[group].T @ np.eye(size, len(ours))
-    polished = optimize.minimize(
+    rival = optimize.minimize(
         lambda at: (-evaluate(at).value, -evaluate(at).gradient),
-        ours,
+        np.append(np.zeros(len(ours) - 1), 1),
         jac=True,
         method="SLSQP",
         bounds=[(-reach, reach)] * (len(ours) - 1) + [(0.1, 10)],
         constraints=optimize.LinearConstraint(sums, 0, 0),
+        options={"maxiter": 1000, "ftol": 1e-12},
     )
-    assert -polished.fun < evaluate(ours).value + 1e-5
+    assert evaluate(ours).value == approx(-rival.fun, abs=1e-5)
 
 
 @pytest.mark.parametrize("model", MODELS)
