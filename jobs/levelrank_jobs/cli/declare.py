@@ -11,17 +11,32 @@ from levelrank.spelling import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+PAGE_TITLE, PAGE_UNIT = "levelrank.title", "levelrank.unit"  # keys in a command's context
+
 games_argument = click.argument("games", nargs=-1, required=True)
-output_option = click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    type=Path,
-    help="Write the table as .csv, .parquet, .json, .xlsx, .md or .html.",
-)
 summary_option = click.option(
     "--summary", metavar="FILE.json", type=Path, help="Write each fit's figures, and the notes."
 )
+
+
+def _page_option(name: str, key: str, text: str) -> Callable[[Command], Command]:
+    """An option that only cli/output.py reads, so that no command has to pass it on."""
+
+    def keep(context: click.Context, _: click.Parameter, value: str | None) -> None:
+        context.meta[key] = value
+
+    return click.option(name, metavar="TEXT", expose_value=False, callback=keep, help=text)
+
+
+def output_option(command: Command) -> Command:
+    text = "Write the table as .csv, .parquet, .json, .xlsx, .md or .html."
+    command = _page_option("--title", PAGE_TITLE, "The title of an .html page.")(command)
+    return click.option("-o", "--output", metavar="FILE", type=Path, help=text)(command)
+
+
+def unit_option(command: Command) -> Command:
+    text = "What the scores count, such as runs, for an .html page."
+    return _page_option("--unit", PAGE_UNIT, text)(command)
 
 
 def options_of(keywords: Keywords[Any]) -> Callable[[Command], Command]:

@@ -16,6 +16,7 @@ from levelrank.runtime.export import writer_for
 from levelrank.runtime.export.digits import rounded_text
 from levelrank.runtime.export.text import write_csv
 from levelrank.runtime.files import replacing
+from levelrank_jobs.cli.declare import PAGE_TITLE, PAGE_UNIT
 from levelrank_jobs.cli.feedback import CONTROL
 from levelrank_jobs.notes import collected_notes
 from levelrank_jobs.site.columns import telling_columns
@@ -29,6 +30,15 @@ FILE_OPTIONS = (
 )
 PAGE_ENDINGS = (".html", ".htm")
 FOR_PAGE = "levelrank.page"  # a command's notes and inputs, in its context
+TITLES = {
+    "compare": "Two teams compared",
+    "predict": "Coming games",
+    "explain": "The games behind a rating",
+    "residuals": "Each game against the ratings",
+    "history": "Ratings through time",
+    "project": "How the season may end",
+    "backtest": "How good the forecasts were",
+}
 
 
 def prepare_outputs(
@@ -101,23 +111,18 @@ def _is_page(path: Path) -> bool:
 def _page(
     table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, season: object
 ) -> bytes:
-    from levelrank_jobs.site.bracket import bracket_page
-    from levelrank_jobs.site.page import table_page, without_folders
-    from levelrank_jobs.site.ratings import fit_page
+    from levelrank_jobs.site.page import without_folders
+    from levelrank_jobs.site.single import fit_page, frame_page, with_public_files
 
     command = click.get_current_context()
     notes, inputs = command.meta.get(FOR_PAGE, ([], []))
+    title = command.meta.get(PAGE_TITLE)
     if fit:
-        names = [Path(file).name.partition(".")[0] for file in fit.games.files]
-        return fit_page(names[0] if len(names) == 1 else "Ratings", fit, inputs)
-    title = f"{str(command.info_name).capitalize()} {season or ''}".strip()
-    notes = without_folders(map(str, notes), inputs)
-    for name in {"file", "detail"} & set(table.columns):
-        texts = table[name].drop_nulls().unique()
-        table = table.with_columns(pl.col(name).replace(texts, without_folders(texts, inputs)))
-    if tree is None or "team" not in table.columns:
-        return table_page(title, table, closing, notes)
-    return bracket_page(title, table, tree, closing, notes)
+        return fit_page(fit, title, command.meta.get(PAGE_UNIT), inputs)
+    name = str(command.info_name)
+    title = title or f"{TITLES.get(name, name.capitalize())} {season or ''}".strip()
+    public_notes = without_folders(map(str, notes), inputs)
+    return frame_page(with_public_files(table, inputs), title, closing, public_notes, tree)
 
 
 def write_summary(summary: dict[str, Any], path: Path | None) -> None:

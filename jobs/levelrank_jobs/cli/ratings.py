@@ -7,7 +7,13 @@ import click
 
 import levelrank
 from levelrank.options import Options, functions
-from levelrank_jobs.cli.declare import games_argument, options_of, output_option, summary_option
+from levelrank_jobs.cli.declare import (
+    games_argument,
+    options_of,
+    output_option,
+    summary_option,
+    unit_option,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,6 +24,7 @@ if TYPE_CHECKING:
 @click.command()
 @games_argument
 @output_option
+@unit_option
 @summary_option
 @options_of(functions.RATE)
 def rate(**given: Any) -> None:

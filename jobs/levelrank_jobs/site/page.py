@@ -1,84 +1,108 @@
-"""One HTML file from a template and data. Users' text reaches it only as JSON, or escaped."""
+"""A page for any table. Users' text reaches it only as JSON, or escaped."""
 
-import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import polars as pl
 from markupsafe import Markup
 
-from levelrank import __version__
 from levelrank.errors import TooLargeError
-from levelrank_jobs.site.columns import decimals, telling_columns
+from levelrank.runtime.export.digits import rounded_text
+from levelrank_jobs.site import outlook
+from levelrank_jobs.site.columns import telling_columns
+from levelrank_jobs.site.glossary import COMMON, described, words_for
+from levelrank_jobs.site.packing import Packed, as_json, packed
+from levelrank_jobs.site.templating import fill
 
 MOST_ROWS = 500_000
 ROWS_WITHOUT_SCRIPT = 25
-EXACT_IN_JAVASCRIPT = 2**53
+# The further tables in the summary of a backtest on games.
+BACKTEST_PARTS = {
+    "models": "All games together",
+    "differences": "Model against model, on the same games",
+    "weeks": "By week of the season",
+}
 
 
 def table_page(
-    title: str, table: pl.DataFrame, remark: str = "", notes: Sequence[str] = ()
+    title: str,
+    table: pl.DataFrame,
+    remark: str = "",
+    notes: Sequence[str] = (),
+    in_site: bool = False,
 ) -> bytes:
-    """Any table, to search and sort."""
+    """A table to search and sort, with a chart if it is that of `history` or of `backtest`.
+
+    `notes` are for the operator. A page `in_site` links to the front page.
+    """
     if len(table) > MOST_ROWS:
         raise TooLargeError(
             f"A page holds {MOST_ROWS:,} rows, and this table has {len(table):,}. "
             "Write .parquet or .csv instead."
         )
-    return render("table", title, {"table": as_columns(table)}, table, remark=remark, notes=notes)
+    data: dict[str, Any] = _backtest_parts(table)
+    if {"decided_by", "win_percentage"} <= set(table.columns):
+        data["table"] = described(outlook.standings_shown(table), outlook.GLOSSARY)
+    elif {"games_left", "expected_wins"} <= set(table.columns):
+        data["table"] = described(outlook.projection_shown(table), outlook.GLOSSARY)
+    else:
+        data["table"] = as_columns(table)
+    if {"date", "team", "rating"} <= set(table.columns) and table["date"].dtype == pl.Date:
+        data["chart"] = "history"
+    return render("table", title, data, table, remark=remark, notes=notes, in_site=in_site)
+
+
+def _backtest_parts(table: pl.DataFrame) -> dict[str, Any]:
+    summary = getattr(table, "summary", {})
+    if not summary.get("calibration"):
+        return {}
+    calibration = pl.DataFrame(summary["calibration"], infer_schema_length=None)
+    more = [
+        {"title": title, "columns": as_columns(pl.DataFrame(rows, infer_schema_length=None))}
+        for name, title in BACKTEST_PARTS.items()
+        if (rows := summary.get(name))
+    ]
+    digits = {"probability": 4, "win_rate": 4}
+    return {"calibration": packed(calibration.drop_nulls(list(digits)), digits), "more": more}
 
 
 def render(template: str, title: str, data: Any, table: pl.DataFrame, **context: Any) -> bytes:
     """`data` is for the page's script, and the first rows of `table` stand in where none runs."""
-    # With no "<" in it, no text can close the element that holds the data.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
-    first = as_columns(table.head(ROWS_WITHOUT_SCRIPT))
-    page = _templates().get_template(f"{template}.html")
-    filled = page.render(
-        title=title, data=Markup(text), first=first, version=__version__, **context
-    )
-    return filled.encode(errors="replace")
+    columns = telling_columns(table.head(ROWS_WITHOUT_SCRIPT))
+    first = {
+        "headings": [words_for(column.name)[0] for column in columns],
+        "rows": list(zip(*map(_cells, columns), strict=True)),
+    }
+    return fill(template, title=title, data=Markup(as_json(data)), first=first, **context)
 
 
-def without_folders(texts: Iterable[str], inputs: Iterable[str | Path]) -> list[str]:
+def _cells(column: pl.Series) -> list[Any]:
+    values = rounded_text(column) if column.dtype.is_float() else column
+    return ["" if value is None else value for value in values]
+
+
+def as_columns(table: pl.DataFrame, labels: Mapping[str, str] = {}) -> Packed:
+    """A table as the scripts take it. `labels` head some columns in place of the glossary."""
+    glossary = COMMON | {name: (label, "") for name, label in labels.items()}
+    return described(pl.DataFrame(telling_columns(table)), glossary)
+
+
+def without_folders(texts: Iterable[str], inputs: Collection[str | Path]) -> list[str]:
     """A page gets published, so it should not say where on a machine its inputs lie."""
-    paths = {path for path in map(Path, inputs) if path.is_absolute()}
-    folders = {path.parent for path in paths}
-    if len({path.name for path in paths}) < len(paths):
-        folders = {Path(os.path.commonpath(paths))}  # keep what tells the files apart
+    folders = set()
+    for is_absolute in (True, False):
+        paths = {Path(path) for path in inputs if _is_outside(Path(path), is_absolute)}
+        if len({path.name for path in paths}) < len(paths):
+            folders.add(Path(os.path.commonpath(paths)))  # keep what tells the files apart
+        else:
+            folders |= {path.parent for path in paths}
     hidden = sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True)
     pattern = re.compile("|".join(map(re.escape, hidden)))
     return [pattern.sub("", text) for text in texts]
 
 
-def as_columns(table: pl.DataFrame) -> list[dict[str, Any]]:
-    """A table as the scripts take it. `digits` is null for what is not a number."""
-    return [_column(column) for column in telling_columns(table)]
-
-
-def _column(column: pl.Series) -> dict[str, Any]:
-    digits: int | None = decimals(column)
-    if column.dtype.is_float():
-        values = column.set(~column.is_finite(), None).round(digits or 0).to_list()
-    elif column.dtype.is_integer() and (column.cast(float).abs() < EXACT_IN_JAVASCRIPT).all():
-        values = column.to_list()
-    elif column.dtype in (pl.String, pl.Boolean):
-        values, digits = column.to_list(), None
-    else:
-        values, digits = [None if value is None else str(value) for value in column], None
-    return {"name": column.name, "digits": digits, "values": values}
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        trim_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
+def _is_outside(path: Path, is_absolute: bool) -> bool:
+    return path.is_absolute() if is_absolute else path.parts[:1] == ("..",)

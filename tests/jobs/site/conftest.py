@@ -25,19 +25,23 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a file. Any error, dialog or request for another address fails the test."""
+    """Open a file. Any error, dialog or request for what is not a file fails the test."""
     problems, contexts = [], []
 
     def open_page(path, width=1280, **settings):
         viewport = {"width": width, "height": 900}
         contexts.append(browser.new_context(viewport=viewport, offline=True, **settings))
         page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
         for event in ("pageerror", "console", "dialog"):
             page.on(event, lambda problem: problems.append(str(problem)))
-        page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith("file:") or problems.append(sent.url))
         page.goto(path.as_uri())
+        if settings.get("java_script_enabled", True):
+            page.wait_for_selector("body:not(:has(#view[aria-busy=true]))")
         return page
 
+    open_page.problems = problems
     yield open_page
     for context in contexts:
         context.close()

@@ -1,0 +1,214 @@
+"""What a league's pages show beyond its rating table, from any model, in a form that can be stored.
+
+Teams are numbered by their row in the frame `teams`.
+"""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from levelrank.api.season import SeasonFit
+from levelrank.arrays import Bools, Floats
+from levelrank.errors import LevelrankError
+from levelrank.inference.frames import frame
+from levelrank.inference.pair_errors import (
+    CompactErrors,
+    approximate_rank_ranges,
+    exact_errors,
+    verdict_grid,
+)
+from levelrank.inference.rank_range import rank_ranges
+from levelrank.models import fit_model
+from levelrank.models.estimate import Estimate
+from levelrank.models.league import League
+from levelrank.models.pairings import Pairings
+from levelrank.options import Options
+from levelrank.registry import DEFAULT_MODEL
+from levelrank.runtime.threads import one_thread
+
+# Up to so many teams every pair's error is kept: in the latest season, and in an earlier one.
+EXACT_TEAMS, EXACT_TEAMS_EARLIER = 2500, 400
+MOST_GAMES = 1_000_000  # a larger season has its table and flags, and no games or comparisons
+PLOTTED_GAMES, PLOTTED_GAMES_EARLIER = 2000, 300
+
+VENUES = pl.Series(["away", "neutral", "home"], dtype=pl.Enum(["away", "neutral", "home"]))
+RESULTS = pl.Series(["loss", "tie", "win"], dtype=pl.Enum(["loss", "tie", "win"]))
+
+
+class Evidence(NamedTuple):
+    """One season of one model.
+
+    The frames are `teams`; `flags`, with files and lines; `checks`, a sample of the residuals;
+    `games`, each from both sides, by team and then by date; `carried`, the pulls that come from
+    no game; and `pairs`, the figures of inference/pair_errors.py. The last three may be missing.
+    """
+
+    about: dict[str, Any]  # plain JSON
+    frames: dict[str, pl.DataFrame]
+
+
+def season_evidence(fit: SeasonFit, options: Options, latest: bool) -> Evidence:
+    """`latest` says whether this is the league's last season, which gets more."""
+    estimate, league = fit.estimate, fit.estimate.league
+    with one_thread():
+        flagged, flags = flagged_games(fit, options)
+        most_plotted = PLOTTED_GAMES if latest else PLOTTED_GAMES_EARLIER
+        frames = {
+            "teams": pl.DataFrame({"team": league.teams, "rating": estimate.ratings}),
+            "flags": flags,
+            "checks": _residual_sample(estimate, flagged, most_plotted, options.confidence),
+        }
+        evidence = Evidence(_about(estimate), frames)
+        if len(flagged) <= MOST_GAMES:
+            is_exact = league.size <= (EXACT_TEAMS if latest else EXACT_TEAMS_EARLIER)
+            by_game = {"flagged": flagged} | _add_errors(evidence, estimate, options, is_exact)
+            frames["games"] = _games_from_both_sides(estimate, by_game)
+            if carried := _carried(estimate):
+                frames["carried"] = pl.concat(carried).sort("team", maintain_order=True)
+    return evidence
+
+
+def flagged_games(fit: SeasonFit, options: Options) -> tuple[Bools, pl.DataFrame]:
+    """Which games look wrong, in the league's order, and a table of them with their scores.
+
+    A model that takes no margins cannot see a mistyped score, so least squares looks for it.
+    """
+    estimate, league = fit.estimate, fit.estimate.league
+    games, flagged = league.games, np.zeros(len(league.home), dtype=bool)
+    expected = np.full(len(flagged), np.nan)  # by row as read
+    if estimate.has_errors:
+        for checker, rows in _checkers(estimate, options):
+            found = np.flatnonzero(checker.blunders())
+            as_read = rows[checker.league.order[found]]
+            flagged[as_read] = True
+            if len(found) and checker.outcomes.has_margins:
+                edges = checker.edges(checker.league.played.take(found))
+                expected[as_read] = checker.outcomes.expected(edges).mean
+    chosen = games.rows.filter(flagged)
+    table = chosen.select("line", "date", "home_score", "away_score", "result").with_columns(
+        file=pl.Series(games.files).gather(chosen["file"]),
+        home=games.teams.gather(chosen["home"]),
+        away=games.teams.gather(chosen["away"]),
+        expected=pl.Series(expected[flagged], nan_to_null=True),
+    )
+    return flagged[league.order], table
+
+
+def _checkers(estimate: Estimate, options: Options) -> list[tuple[Estimate, Any]]:
+    """The estimates that look for blunders, each with the rows as read that it was fitted to."""
+    games = estimate.league.games
+    checkers = [(estimate, np.arange(len(games.rows)))]
+    has_scores = games.rows["home_score"].is_not_null()
+    if estimate.outcomes.has_margins or not has_scores.any():
+        return checkers
+    by_margins = replace(options, model=DEFAULT_MODEL, paper=False, anchor=(), cap=None)
+    try:
+        checker = fit_model(League.of(games.keep(has_scores), by_margins), by_margins)
+    except LevelrankError:
+        return checkers  # too few scores to check each other
+    return [*checkers, (checker, has_scores.arg_true().to_numpy())]
+
+
+def _about(estimate: Estimate) -> dict[str, Any]:
+    rows = estimate.league.games.rows
+    scores, last_day = pl.concat([rows["home_score"], rows["away_score"]]), rows["date"].max()
+    return {
+        "last_day": last_day and str(last_day),
+        "in_points": estimate.outcomes.has_margins,
+        "is_checked": estimate.has_errors,
+        "mean_score": scores.mean(),
+        "top_score": scores.max(),
+    }
+
+
+def _residual_sample(
+    estimate: Estimate, flagged: Bools, most: int, confidence: float
+) -> pl.DataFrame:
+    """Every flagged game, and an even sample of the others."""
+    if not estimate.has_errors:
+        return pl.DataFrame()
+    league, columns, kept = estimate.league, estimate.residual_columns(confidence), flagged.copy()
+    kept[np.linspace(0, len(kept) - 1, most).astype(np.intp)] = True
+    return frame(
+        {
+            "home": league.home[kept],
+            "away": league.away[kept],
+            "date": league.games.rows["date"].gather(league.order[kept]),
+            "adjusted": columns["adjusted"][kept],
+            "residual": columns["residual"][kept],
+            "flagged": flagged[kept],
+        }
+    )
+
+
+def _add_errors(
+    evidence: Evidence, estimate: Estimate, options: Options, is_exact: bool
+) -> dict[str, Floats]:
+    """Add what comparisons and rank ranges need. Gives the part of it that goes with the games."""
+    league, variance = estimate.league, estimate.rating_variance()
+    if not np.nanmax(variance, initial=0) > 0:
+        return {}  # no standard errors, or games with no noise at all
+    about: dict[str, Any] = {"isExact": is_exact}
+    by_game, by_team = {}, {}
+    if is_exact:
+        errors = exact_errors(estimate)
+        values = _logarithms(errors)
+        if not options.rank_range:
+            by_team = rank_ranges(estimate, options.confidence)
+    else:
+        compact = CompactErrors.of(estimate, variance)
+        values = compact.shared.ravel()
+        about |= {"directions": compact.shared.shape[1], **compact.accuracy(estimate, variance)}
+        # Teams that have met err together most, and the fit already knows by how much.
+        met = np.sqrt(estimate.edge_variance(Pairings.neutral(league.home, league.away)))
+        by_game, errors = {"log_se": _logarithms(met)}, np.append(met, 2 * variance.max() ** 0.5)
+        relative = compact.about_group_mean(league.group)
+        by_team = approximate_rank_ranges(estimate, relative, options.confidence)
+        by_team["own_error"] = np.sqrt(compact.own)
+    grid = verdict_grid(estimate, errors[errors > 0], options.confidence)
+    evidence.about.update(pairs=about, grid=grid)
+    evidence.frames["pairs"] = pl.DataFrame({"value": values.astype(np.float32)})
+    evidence.frames["teams"] = evidence.frames["teams"].with_columns(
+        pl.Series(name, column, nan_to_null=True) for name, column in by_team.items()
+    )
+    return by_game
+
+
+def _logarithms(errors: Floats) -> Floats:
+    """So that a fixed number of decimals gives every error the same relative precision."""
+    return np.asarray(np.log(np.where(errors > 0, errors, np.nan)))
+
+
+def _games_from_both_sides(estimate: Estimate, by_game: dict[str, Any]) -> pl.DataFrame:
+    """What `explain` gives for each team in turn, with the scores."""
+    league, pulls = estimate.league, estimate.pulls()
+    rows = league.games.rows.select("date", "home_score", "away_score")[league.order]
+    venue, result = league.at_home.astype(np.int8), (2 * league.result).astype(np.int8)
+    both: dict[str, tuple[Any, Any]] = {
+        "team": (league.home, league.away),
+        "opponent": (league.away, league.home),
+        "date": (rows["date"], rows["date"]),
+        "venue": (VENUES.gather(1 + venue), VENUES.gather(1 - venue)),
+        "result": (RESULTS.gather(result), RESULTS.gather(2 - result)),
+        "scored": (rows["home_score"], rows["away_score"]),
+        "allowed": (rows["away_score"], rows["home_score"]),
+        "pull": (pulls.home, pulls.away),
+        **pulls.columns,
+        **{name: (values, values) for name, values in by_game.items()},
+    }
+    if np.ptp(league.weight):
+        both["weight"] = league.weight, league.weight
+    sides = pl.concat(frame({name: pair[side] for name, pair in both.items()}) for side in (0, 1))
+    days = rows["date"].to_physical().fill_null(0).to_numpy()
+    turn = np.lexsort((league.order, days)).argsort()
+    team = np.concatenate([league.home, league.away]).astype(np.int64)
+    return sides[(team * len(turn) + np.tile(turn, 2)).argsort()]
+
+
+def _carried(estimate: Estimate) -> list[pl.DataFrame]:
+    return [
+        pl.DataFrame({"team": np.arange(len(pulls)), "source": source, "pull": pulls})
+        for source, pulls in estimate.carried_over().items()
+    ]

@@ -1,0 +1,56 @@
+"""Ratings through the latest season, for its pages. It must cost little beside the fit itself."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, timedelta
+
+import polars as pl
+
+from levelrank.api.history import dates_of
+from levelrank.api.season import fit_seasons, spans_seasons
+from levelrank.errors import LevelrankError
+from levelrank.games.seasons import Season
+from levelrank.games.table import Games
+from levelrank.options import Options
+
+COLUMNS = ("date", "team", "group", "rank", "rating", "se", "low", "high")
+# The most dates, for a season of at least so many games.
+MOST_DATES = {1_000_000: 0, 100_000: 2, 10_000: 10, 0: 30}
+RATINGS_ALONE_FROM = 100_000  # games
+
+
+def latest_history(seasons: Mapping[Season, Games], options: Options) -> pl.DataFrame:
+    """The rows that `history` gives for some dates of the last of these seasons, before its end.
+
+    The earlier seasons matter only to a model that spans seasons. The table is empty if some game
+    has no date.
+    """
+    season, own = list(seasons.items())[-1]
+    earlier = seasons if spans_seasons(options) else {}
+    no_se = options.no_se or len(own.rows) >= RATINGS_ALONE_FROM
+    tables = []
+    for day in _dates(own):
+        so_far = {**earlier, season: own.keep(pl.col("date") <= day)}
+        then = replace(options, until=day, rank_range=False, no_se=no_se)
+        try:
+            (fit,) = fit_seasons(so_far, then, [season])
+        except LevelrankError:
+            continue  # too few games as yet
+        # Until an anchor has played, the ratings are on another scale.
+        if fit.estimate.league.datum.anchored.sum() == len(options.anchor):
+            tables.append(fit.table.with_columns(date=day).select(COLUMNS))
+    return pl.concat(tables) if tables else pl.DataFrame()
+
+
+def _dates(games: Games) -> list[date]:
+    """Whole weeks apart, or whole days in a short season, and only those that bring new games."""
+    most = next(most for least, most in MOST_DATES.items() if len(games.rows) >= least)
+    played = games.rows["date"].unique().sort()
+    if not most or played.has_nulls():
+        return []
+    span = (played[-1] - played[0]).days + 1
+    unit = 7 if span > 21 else 1
+    days = dates_of(games, timedelta(days=unit * math.ceil(span / (most + 1) / unit)))[:-1]
+    known = played.search_sorted(pl.Series(days, dtype=pl.Date), "right").to_list()
+    return [day for day, now, before in zip(days, known, [0, *known], strict=False) if now > before]

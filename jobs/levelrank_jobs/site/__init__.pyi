@@ -1,0 +1,1 @@
+from .single import write_page as write_page

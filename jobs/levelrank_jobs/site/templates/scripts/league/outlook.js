@@ -1,0 +1,89 @@
+// Standings, coming games and the projection, where the job has them. All are of the latest season.
+async function publishedTable(season, name) {
+  const { piece, by, remark } = data[name], rows = await loadRows(piece), packed = (await loadPiece(piece)).rows;
+  const columns = packed.filter((column) => !by.includes(column.name)).map((column) =>
+    column.name === "team" ? season.teamColumn() : describedColumn(column));
+  const sectionTitle = (row) => by.map((each) => row[each]).filter((value) => value != null).join(", ");
+  return { rows, packed, columns, sectionTitle, remark };
+}
+
+async function publishedView(season, name, title) {
+  const { rows, packed, columns, sectionTitle, remark } = await publishedTable(season, name);
+  const sections = new Map([...new Set(rows.map(sectionTitle))].map((each, index) => [each, index]));
+  const chosen = sections.has(address.get("in")) ? address.get("in") : "";
+  const tools = sections.size > 1 && choice("section", "Show", [["", "All"], ...[...sections.keys()].filter(Boolean).map((each) => [each, each])],
+    chosen, (value) => address.go(address.with({ in: value, page: null })));
+  return {
+    title: chosen && `${title}: ${chosen}`,
+    content: card(name, title, remark && html("p", { class: "lead" }, remark), table({
+      rows: chosen ? rows.filter((row) => sectionTitle(row) === chosen) : rows, columns, tools, pageSize: 100,
+      sectionTitle, sectionOf: (row) => sections.get(sectionTitle(row)), textsOf: describedTexts(packed),
+    })),
+  };
+}
+
+const standingsView = (season) => publishedView(season, "standings", "Standings");
+const projectionView = (season) => publishedView(season, "projection", "How the season may end");
+
+async function teamOutlookCard(season, team) {
+  if (!data.projection || !season.isLatest) return null;
+  const { rows, packed, remark } = await publishedTable(season, "projection");
+  const row = rows.find((each) => each.team === team.team);
+  if (!row) return null;
+  const expected = (name, label) => row[`expected_${name}`] != null &&
+    [label, fixed(row[`expected_${name}`], 1), row[`${name}_low`] != null && `Range ${span(row[`${name}_low`], row[`${name}_high`], 0)}`];
+  const chances = packed.filter(({ name, kind }) => kind === "chance" && row[name] != null)
+    .map(({ name, label, canBeCertain }) => [label, percent(row[name], canBeCertain)]);
+  return card("projection", "How the season may end",
+    figures(expected("wins", "Expected wins"), expected("points", "Expected points"), ...chances),
+    quiet(remark, " ", html("a", { href: season.href("projection") }, "See every team")));
+}
+
+const chanceColumn = (name, label, about) => ({ name, label, about, cell: (game) => chanceCell(game[name]) });
+const comingDate = { name: "date", label: "Date", isText: true, style: "quiet", cell: (game) => shortDate(game.date) };
+
+// A league that never ties has no use for the column.
+const tieColumn = (games) => games.some((game) => game.tie_probability > 0) && chanceColumn("tie_probability", "Tie");
+
+const marginColumn = (whose) => data.coming.inPoints && {
+  name: "margin", label: "Margin", style: "wide", cell: (game) => signed(game.margin, 1),
+  about: `By how many ${data.unit} ${whose} is expected to win, or with a minus to lose. One game often ends far from it.`,
+};
+
+async function comingView(season) {
+  const games = await loadRows(data.coming.piece);
+  const side = (name, label) => ({ ...season.teamColumn(name, label), style: "wraps" });
+  const columns = [
+    { ...comingDate, style: "quiet wide" },
+    { ...side("home", "Home"), cell: (game) => [season.teamLink(game.home), game.neutral ? html("small", { class: "quiet" }, " neutral site") : null] },
+    chanceColumn("win_probability", "Home win", "The first team's chance, allowing for home advantage and for doubt about the ratings."),
+    tieColumn(games), chanceColumn("loss_probability", "Away win"), side("away", "Away"), marginColumn("the home team"),
+  ];
+  const sectionTitle = (game) => game.date == null ? "No date yet" : fullDate(game.date);
+  return {
+    content: card("coming", "Coming games", !games.length ? quiet("No games are left to play.") : table({
+      rows: games, columns: columns.slice(1), textsOf: (game) => [game.home, game.away],
+      sectionOf: (game) => game.date ?? 1e9, sectionTitle: games.some((game) => game.date != null) ? sectionTitle : null,
+    })),
+  };
+}
+
+async function teamComingCard(season, { team }) {
+  if (!data.coming || !season.isLatest) return null;
+  const rows = (await loadRows(data.coming.piece)).filter((game) => game.home === team || game.away === team).map((game) => {
+    const isHome = game.home === team;
+    return {
+      ...game, opponent: isHome ? game.away : game.home, venue: VENUES[game.neutral ? "neutral" : isHome ? "home" : "away"],
+      win_probability: isHome ? game.win_probability : game.loss_probability,
+      margin: game.margin == null || isHome ? game.margin : -game.margin,
+    };
+  });
+  const columns = [
+    comingDate,
+    { name: "opponent", label: "Opponent", isText: true, style: "wraps", cell: (game) => season.rankedLink(game.opponent) },
+    { name: "venue", label: "Venue", isText: true, style: "quiet" },
+    chanceColumn("win_probability", "Win", "This team's chance, allowing for the venue and for doubt about the ratings."),
+    tieColumn(rows), marginColumn("this team"),
+  ];
+  return rows.length > 0 && card("coming", "Coming games", table({ key: "coming-", rows, columns, pageSize: 20 }));
+}

@@ -1,0 +1,92 @@
+// The rating table: all teams, or those of one conference, state or other class.
+function rankingsView(season) {
+  const by = data.classes.find(({ name }) => name === address.get("by")), within = by && address.get("in");
+  const teams = within ? season.teams.filter((team) => String(team[by.name]) === within) : season.teams;
+  const { settings, since } = season.model;
+  return {
+    title: within,
+    content: card("table", within ? `${by.label}: ${within}` : "Rankings",
+      html("p", { class: "lead" }, [season.about.meaning, ...settings].join(" ")),
+      table({
+        rows: teams, columns: rankingColumns(season, teams, within, since), sectionOf,
+        sectionTitle: (team) => sectionTitle(season, team), tools: classChoices(season, by, within),
+        textsOf: (team) => [team.team, ...data.classes.map(({ name }) => team[name])],
+      })),
+  };
+}
+
+function sectionTitle(season, { rank, group }) {
+  const apart = season.hasGroups && group > 1;
+  if (rank == null) return `Not ranked${apart ? `, group ${group}` : ""}: too few games, or outside the league`;
+  return apart && `Group ${group}: no chain of games links these teams to the others, so they are ranked apart`;
+}
+
+const classValues = (season, { name }) =>
+  [...new Set(season.teams.map((team) => team[name]).filter((value) => value != null).map(String))].sort(collator.compare);
+
+function classChoices(season, by, within) {
+  if (!data.classes.length) return null;
+  return data.classes.map((each, index) => choice(`class-${index}`, each.label,
+    [["", "All"], ...classValues(season, each).map((value) => [value, value])], each === by ? within : "",
+    (value) => address.go(address.with({ by: value && each.name, in: value, page: null }))));
+}
+
+// Each team's place among those listed. Teams of other groups than the one that holds most get none.
+function placesAmong(teams) {
+  const ranked = teams.filter((team) => team.rank != null), sizes = new Map(), places = new Map();
+  for (const { group } of ranked) sizes.set(group, (sizes.get(group) ?? 0) + 1);
+  const [main] = [...sizes].reduce((best, each) => each[1] > best[1] ? each : best, [null, 0]);
+  ranked.filter((team) => team.group === main).forEach((team, index, all) =>
+    places.set(team, team.rank === all[index - 1]?.rank ? places.get(all[index - 1]) : index + 1));
+  return places;
+}
+
+function rankingColumns(season, teams, within, since) {
+  const places = within && placesAmong(teams), sure = level(data.confidence);
+  const rank = { name: "rank", label: "Rank", lowFirst: true, style: "place" };
+  return [
+    within ? { ...rank, name: "place", value: (team) => places.get(team), about: `Among the teams of ${within}.` } : rank,
+    season.teamColumn(),
+    { name: "rating", label: "Rating", style: "strong", cell: (team) => fixed(team.rating) },
+    {
+      name: "low", label: "Range", style: "quiet range", cell: (team) => span(team.low, team.high),
+      about: `Where the true rating lies, with ${sure} confidence. Two teams can differ although their ranges overlap: ` +
+        "use Compare.",
+    },
+    { name: "bar", label: "", unsorted: true, style: "wide bar", value: (team) => team.low, cellsFor: rangeBars },
+    {
+      name: "record", label: "Record", cell: record, about: "Wins, losses and any ties, in the games that are rated.",
+      value: (team) => (team.wins + team.ties / 2 + 0.5) / (team.games + 1),
+    },
+    within && { ...rank, label: "Overall", style: "wide", about: "The rank among all teams." },
+    season.isLatest && {
+      name: "rank_change", label: "Moved", style: "wide", cell: (team) => movement(team.rank_change, 0),
+      about: `Places gained or lost since ${since}.`,
+    },
+    {
+      name: "schedule_strength", label: "Schedule", style: "wide", cell: (team) => fixed(team.schedule_strength),
+      about: "The average rating of the opponents played. Higher is harder.",
+    },
+    ...season.model.extras.filter(({ name }) => !within || name !== address.get("by"))
+      .map((extra) => ({ ...describedColumn(extra), style: "wide", ...classLinks(season, extra) })),
+  ];
+}
+
+function classLinks(season, { name }) {
+  if (!data.classes.some((each) => each.name === name)) return {};
+  return { cell: (team) => classLink(season, name, team[name]) };
+}
+
+const classLink = (season, by, value) =>
+  html("a", { class: "plain", href: season.href("rankings", { by, in: value }) }, html("bdi", {}, value));
+
+// Gives a function that draws a team's rating and range, on a scale that holds these teams.
+function rangeBars(teams) {
+  const shown = teams.filter((team) => team.low != null);
+  if (!shown.length) return null;
+  const place = scale(shown.flatMap((team) => [team.low, team.high]), 0, 100, 2);
+  const at = (value) => `${place(value)}%`;
+  return ({ low, rating, high }) => html("span", {
+    class: "interval", "aria-hidden": "true", style: `--low: ${at(low)}; --middle: ${at(rating)}; --high: ${at(high)}`,
+  });
+}
