@@ -1,5 +1,7 @@
 """--covariate, in every model that is fitted season by season."""
 
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -89,7 +91,7 @@ def test_fixtures_take_the_covariate_or_get_a_note(games, model, caplog):
             pl.col("home").str.tail(2).cast(int) - pl.col("away").str.tail(2).cast(int),
             "cannot be told from their strength",
         ),
-        (3 * ~pl.col("neutral"), "cannot be told from home advantage"),
+        (3 * (1 - pl.col("neutral")), "cannot be told from home advantage"),
         ((pl.col("away_rest") - pl.col("home_rest")) / 7, "the covariates before it"),
     ],
     ids=["constant", "of the teams", "of the venue", "of another"],
@@ -113,8 +115,9 @@ def test_draws_include_the_covariate(games):
     assert_allclose(drawn.var(axis=1), edges.variance, rtol=0.1)
 
 
-def test_the_command_prints_the_coefficient(games, cli, tmp_path):
+def test_the_command_prints_the_coefficient(games, cli, tmp_path, monkeypatch):
     games.write_csv(tmp_path / "games.csv")
     value, se = reported(levelrank.rate(games, covariate="rest"))
-    said = cli("rate", tmp_path / "games.csv", "--covariate", "rest").err
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    said = cli("rate", tmp_path / "games.csv", "--covariate", "rest").out
     assert f"rest {value:.3g} ± {se:.2g}" in said

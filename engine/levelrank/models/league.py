@@ -10,7 +10,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import find_teams
-from levelrank.games.table import Games
+from levelrank.games.table import Games, covariate_column
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.models.datum import Datum
 from levelrank.models.decay import OLDEST_LINK, decay_of
@@ -18,8 +18,6 @@ from levelrank.models.eligibility import ranked_teams
 from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
 from levelrank.options import Options
-
-COVARIATE = "covariate:"  # what the name of a covariate's column starts with
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,8 +186,9 @@ def _numbered_teams(games: Games) -> tuple[Ints, Design]:
 
 
 def _covariates(rows: pl.DataFrame) -> dict[str, Floats]:
-    columns = [name for name in rows.columns if name.startswith(COVARIATE)]
-    return {name.removeprefix(COVARIATE): rows[name].to_numpy() for name in columns}
+    prefix = covariate_column("")
+    columns = [name for name in rows.columns if name.startswith(prefix)]
+    return {name.removeprefix(prefix): rows[name].to_numpy() for name in columns}
 
 
 def _canonical_order(rows: pl.DataFrame, graph: Design, decay: Floats) -> Ints:

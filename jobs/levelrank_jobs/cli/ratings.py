@@ -161,6 +161,10 @@ def _described(fit: "Fit") -> str:
     for name, label in [("home_advantage", "home advantage"), ("sigma0", "S₀"), ("beta", "β")]:
         if latest.get(name) is not None:
             parts.append(f"{label} {latest[name]:.2f}")
+    for name in fit.options.covariate:
+        if (value := latest.get(f"covariate_{name}")) is not None:
+            se = latest[f"covariate_{name}_se"]
+            parts.append(f"{name} {value:.3g}" + ("" if se is None else f" ± {se:.2g}"))
     season = "" if latest["season"] is None else f"{latest['season']}: "
     return f"{season}{', '.join(parts)} ({latest['model']}, {latest['solver']})."
 
