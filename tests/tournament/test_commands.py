@@ -75,6 +75,17 @@ def test_a_terminal_gets_a_drawing_that_fits(cli, folder, monkeypatch, columns):
     assert max(map(len, drawing.splitlines()[:-2])) <= columns
 
 
+def test_a_terminal_names_the_champion_first_and_cuts_no_name(cli, tmp_path, monkeypatch):
+    long = "Michigan State University Spartans of East Lansing"
+    (tmp_path / "games.csv").write_text(GAMES.read_text().replace("EDINA", long))
+    (tmp_path / "list.csv").write_text(BRACKET.read_text().replace("EDINA", long))
+    monkeypatch.setattr(type(sys.stdout), "isatty", lambda stream: stream is sys.stdout)
+    inputs = tmp_path / "games.csv", "--bracket", tmp_path / "list.csv"
+    drawing = cli("bracket", *inputs, "--force", f"{long}=3").out
+    assert long in drawing.splitlines()[0]
+    assert drawing.count("Michigan") == drawing.count(long) > 3
+
+
 @pytest.mark.parametrize(
     ("slot", "change", "message"),
     [

@@ -8,10 +8,11 @@ import pytest
 import levelrank
 from levelrank.options.tournaments import ScoringOptions
 from levelrank.tournament.bracket.odds import play_out, round_odds
-from levelrank.tournament.bracket.picks import pick_values
+from levelrank.tournament.bracket.picks import choose, pick_values
+from levelrank.tournament.bracket.tree import Bracket, Entrant
 from levelrank.tournament.pool.contest import Pool
 from levelrank.tournament.pool.rivals import by_shares
-from levelrank.tournament.pool.search import Search
+from levelrank.tournament.pool.search import Found, Search
 from tests.tournament.fields import every_outcome, points_table, random_bracket
 
 
@@ -103,10 +104,58 @@ def test_one_late_upset_beats_expected_points_in_a_large_pool(data):
     plain, upset = (table.summary["pool"][name] for name in ("expected_points", "one_upset"))
     assert upset["gain"] > 3 * upset["gain_se"]
     assert upset["expected_points"] < plain["expected_points"]
-    is_behind = table.summary["pool"]["best"]["share"] < upset["share"]
-    assert ("too close to tell apart" in table.summary["notes"][-1]) == is_behind
 
 
-def test_a_peak_that_only_fits_the_searchs_noise_loses_the_run_off(data):
-    figures = levelrank.pool(data / "ncaa-men", season=2019, entries=100).summary["pool"]
-    assert figures["best"]["share"] >= figures["one_upset"]["share"]
+@pytest.mark.parametrize("is_long_shot", [False, True])
+def test_picks_that_measure_below_a_simple_bracket_get_a_note(folder, monkeypatch, is_long_shot):
+    def run(search):
+        likeliest, long_shots = (
+            choose(search.bracket, odds, search.pool.values, search.allowed, "simplified")
+            for odds in (search.odds, 1 - search.odds)
+        )
+        pair = (long_shots, likeliest) if is_long_shot else (likeliest, long_shots)
+        return Found(*pair, one_upset=None)
+
+    monkeypatch.setattr(Search, "run", run)
+    notes = levelrank.pool(folder, model="seeds", entries=5, simulations=400).summary["notes"]
+    assert any("too close to tell apart" in note for note in notes) == is_long_shot
+
+
+@pytest.mark.parametrize(("lead", "peak_wins"), [(-3, False), (0.5, False), (1.5, True)])
+def test_a_peak_must_lead_the_run_off_by_a_standard_error(monkeypatch, lead, peak_wins):
+    """The run-off is rigged: the simple brackets are level, and the peak leads by `lead` errors."""
+    pool, brackets, exact, random = small_pool(5, 8, entries=20)
+    peak, noise = brackets[exact.argmin()], np.tile([0.01, -0.01], 20)
+    gain = noise + lead * noise.std(ddof=1) / 40**0.5
+
+    def shares(_, picks, *__):
+        return 0.1 + np.outer(gain, (picks == peak).all(axis=1))
+
+    monkeypatch.setattr(Search, "_climb", lambda *_: peak)
+    monkeypatch.setattr(Pool, "shares", shares)
+    odds = round_odds(pool.bracket, pool.chances)
+    found = Search(pool, odds, odds > 0, 400, random).run()
+    assert not np.array_equal(peak, found.expected_points)
+    assert np.array_equal(found.best, peak if peak_wins else found.expected_points)
+
+
+def test_the_usual_simulations_give_way_to_a_large_bracket(folder, monkeypatch):
+    """The limit is lowered, so that 17 teams meet it as 1,024 do."""
+    monkeypatch.setattr("levelrank.tournament.pool.entry.MOST_POOL_CELLS", 5 * 17 * 2500)
+    run = partial(levelrank.pool, folder, model="seeds", entries=10)
+    assert run().summary["pool"]["simulations"] == 2000
+    with pytest.raises(levelrank.TooLargeError, match="at most 2,500"):
+        run(simulations=10_000)
+
+
+def test_the_search_of_a_large_bracket_counts_early_rounds_and_tries_late_upsets():
+    lines = [Entrant(f"T{team}", f"T{team}", None, team) for team in range(512)]
+    bracket, random = Bracket.of_lines(lines), np.random.default_rng(0)
+    strength = random.normal(size=512)
+    chances = 1 / (1 + np.exp(2 * (strength - strength[:, None])))
+    values = pick_values(bracket, ScoringOptions())
+    pool = Pool(bracket, chances, values, partial(play_out, bracket, chances), entries=100)
+    odds = round_odds(bracket, chances)
+    search = Search(pool, odds, odds > 0, 200, random)
+    assert search._earned[pool.columns(np.arange(511))[:256]].max() > 0
+    assert search.run().one_upset is not None

@@ -11,7 +11,6 @@ from rich.cells import cell_len, set_cell_size
 
 from levelrank_jobs.cli.feedback import CONTROL
 
-LONGEST_LABEL = 24
 Row = dict[str, Any]
 
 
@@ -21,7 +20,9 @@ def drawn(tree: pl.DataFrame, picks: pl.DataFrame) -> str:
     A bracket too wide for the terminal is drawn in sections, and then the rounds that join them.
     """
     drawing = _Drawing(tree.join(picks, ["slot", "round"], maintain_order="left").to_dicts())
-    return "\n\n".join([*drawing.sections(), "Each figure is the chance that the pick is right."])
+    champion = click.style(f"Champion: {_label(drawing.final['team'], None)}", bold=True)
+    legend = "Each figure is the chance that the pick wins that round."
+    return "\n\n".join([champion, *drawing.sections(), legend])
 
 
 class _Drawing:
@@ -33,8 +34,7 @@ class _Drawing:
             for slot in slots
             for side in ("first", "second")
         ]
-        self.label_width = min(max(map(cell_len, labels)), LONGEST_LABEL)
-        self.column = self.label_width + len(" 100% ┐")
+        self.column = max(map(cell_len, labels)) + len(" 100% ┐")
 
     def sections(self) -> Iterator[str]:
         across = max(shutil.get_terminal_size().columns // self.column - 1, 1)
@@ -61,7 +61,7 @@ class _Drawing:
                 lines, at = self._game(feeder, low)
             else:
                 team = slot[f"{side}_team"], slot[f"{side}_seed"]
-                text = self._pick(feeder) if feeder else self._fitted(*team)
+                text = self._pick(feeder) if feeder else _label(*team)
                 lines, at = [" " * (joint + 1 - self.column) + text], 0
             for index in range(at + 1, len(lines)) if side == "first" else range(at):
                 lines[index] = set_cell_size(lines[index], joint) + "│"
@@ -70,12 +70,7 @@ class _Drawing:
         return [*halves[0], " " * joint + "├" + self._pick(slot), *halves[1]], len(halves[0])
 
     def _pick(self, slot: Row) -> str:
-        return f"{self._fitted(slot['team'], slot['seed'])} {slot['probability']:.0%}"
-
-    def _fitted(self, name: str, seed: int | None) -> str:
-        label = _label(name, seed)
-        fits = cell_len(label) <= self.label_width
-        return label if fits else set_cell_size(label, self.label_width - 1) + "…"
+        return f"{_label(slot['team'], slot['seed'])} {slot['probability']:.0%}"
 
 
 def _label(name: str, seed: int | None) -> str:

@@ -15,7 +15,9 @@ from levelrank.tournament.bracket.picks import choose
 from levelrank.tournament.forecasts.scores import standard_error
 from levelrank.tournament.pool.contest import BLOCK, Pool
 
-LEVELS = 500  # points are rounded, if they must be, so that scores take about this many values
+# Points are rounded, if they must be, so that scores take about this many values. Five a team
+# hold the usual points exactly.
+LEAST_LEVELS, LEVELS_A_TEAM = 500, 5
 CHAMPIONS = 16
 CLIMBS = 5
 MOST_MOVES = 400
@@ -37,7 +39,7 @@ class Search:
     ) -> None:
         self.pool, self.bracket, self.odds, self.allowed = pool, pool.bracket, odds, allowed
         self.count, self.random = count, random
-        units = pool.units(LEVELS)
+        units = pool.units(max(LEAST_LEVELS, LEVELS_A_TEAM * pool.bracket.size))
         levels = int(pool.best_score(units)) + 1
         earned, payoffs = [], []
         for _, outcomes, scores in pool.simulate(count, units, random):
@@ -50,8 +52,10 @@ class Search:
         self._starts = levels * np.arange(self._earned.shape[1], dtype=np.int32)
 
         worth_trying = allowed & (self.bracket.slot_of >= 0) & (odds >= LONG_SHOT)
-        likeliest = np.argsort(-(odds * worth_trying), axis=None, kind="stable")
-        chosen = likeliest[: min(MOST_MOVES, worth_trying.sum())]
+        candidates = np.flatnonzero(worth_trying)
+        expected_points = (odds * pool.values).ravel()[candidates]
+        chosen = np.sort(candidates[np.argsort(-expected_points, kind="stable")[:MOST_MOVES]])
+        chosen = chosen[np.argsort(-odds.ravel()[chosen], kind="stable")]  # the likeliest first
         self._rounds, self._teams = np.unravel_index(chosen, odds.shape)
 
     def run(self) -> Found:
