@@ -30,7 +30,7 @@ def test_known_results_condition_the_odds(case):
     outcomes, probabilities = every_outcome(bracket, chances)
     truth, decided = random.choice(outcomes), int(random.integers(1, bracket.size))
     sides = np.append(np.arange(bracket.size), truth)[bracket.feeders[:decided]]
-    through = bracket.after(truth[:decided], sides.sum(axis=1) - truth[:decided], "")
+    through = bracket.through_after(truth[:decided], sides.sum(axis=1) - truth[:decided], "")
     probabilities *= (outcomes[:, :decided] == truth[:decided]).all(axis=1)
     odds = (
         round_odds(bracket, with_known_results(bracket, chances, through))[bracket.round]

@@ -157,5 +157,5 @@ def test_the_search_of_a_large_bracket_counts_early_rounds_and_tries_late_upsets
     pool = Pool(bracket, chances, values, partial(play_out, bracket, chances), entries=100)
     odds = round_odds(bracket, chances)
     search = Search(pool, odds, odds > 0, 200, random)
-    assert search._earned[pool.columns(np.arange(511))[:256]].max() > 0
+    assert search._earned[pool.pick_numbers(np.arange(511))[:256]].max() > 0
     assert search.run().one_upset is not None

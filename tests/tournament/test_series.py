@@ -36,7 +36,7 @@ def played_out(sites, chance_at, won=0, lost=0):
 def predicted(team, opponent):
     """The team's chance in one game at each site, as `predict` and `compare` give it."""
     table = levelrank.predict(GAMES, [(team, opponent), (opponent, team)], **BARE)
-    at_home, hosted = table["win_probability"] + table["tie_probability"] / 2
+    at_home, hosted = (1 + table["win_probability"] - table["loss_probability"]) / 2
     neutral = levelrank.compare(GAMES, (team, opponent), **BARE)["win_probability"].item()
     return {"H": at_home, "A": 1 - hosted, "N": neutral}
 

@@ -15,7 +15,12 @@ from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import parallel_map
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
 from levelrank.tournament.forecasts.scores import Score, Scores, measures, paired_differences, score
-from levelrank.tournament.from_folder import coefficient_notes, fit_seasons, open_folder, spans
+from levelrank.tournament.from_folder import (
+    coefficient_notes,
+    fit_seasons,
+    open_folder,
+    year_ranges,
+)
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 from levelrank.tournament.outlook import Answer
@@ -41,7 +46,7 @@ def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) 
     outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), ratings.jobs, "Folds")
 
     scores: dict[str, dict[int, Score]] = {}
-    remarks: dict[tuple[str, Note], list[int]] = {}
+    seasons_by_note: dict[tuple[str, Note], list[int]] = {}
     fits = []
     for (name, season), outcome in zip(tasks, outcomes, strict=True):
         if isinstance(outcome, str):
@@ -54,9 +59,10 @@ def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) 
             is_over = event.through.max() == event.bracket.rounds
             said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
         for note in said:
-            remarks.setdefault((name, note), []).append(season)
+            seasons_by_note.setdefault((name, note), []).append(season)
     notes = folder.notes + [
-        note.about(f"{name}, {spans(years)}") for (name, note), years in remarks.items()
+        note.about(f"{name}, {year_ranges(years)}")
+        for (name, note), years in seasons_by_note.items()
     ]
     if not scores:
         tell(notes)
@@ -67,7 +73,7 @@ def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) 
     elif options.validation == "in-sample":
         notes.append(IN_SAMPLE)
     totals = [
-        {"model": name, "seasons": spans(list(each)), **measures(each)}
+        {"model": name, "seasons": year_ranges(list(each)), **measures(each)}
         for name, each in scores.items()
     ]
     differences = paired_differences(scores)
@@ -78,7 +84,8 @@ def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) 
     }
     if not options.totals:
         notes += [
-            Note("score", _verdict(total, against_first.get(total["model"]))) for total in totals
+            Note("score", _score_in_words(total, against_first.get(total["model"])))
+            for total in totals
         ]
     summary = {"validation": options.validation, "models": totals, "differences": differences}
     table = _totals(totals, against_first) if options.totals else _by_season(scores)
@@ -125,7 +132,7 @@ def _totals(totals: list[dict[str, Any]], against_first: Mapping[str, Any]) -> p
     return pl.DataFrame(rows, schema_overrides=dict.fromkeys(paired, pl.Float64))
 
 
-def _verdict(total: Mapping[str, Any], difference: Mapping[str, Any] | None) -> str:
+def _score_in_words(total: Mapping[str, Any], difference: Mapping[str, Any] | None) -> str:
     text = (
         f"{total['model']}: log loss {total['log_loss']:.4f} in {total['games']:,} games, and "
         f"{total['points']:,.0f} points a bracket."

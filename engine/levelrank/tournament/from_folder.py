@@ -93,12 +93,12 @@ def coefficient_notes(fit: Mapping[str, Any]) -> list[Note]:
         + ("(at its bound)" if term["se"] is None else f"± {term['se']:.2g}")
         for term in fit["coefficients"]
     )
-    games, seasons = fit["training_games"], spans(fit["training_seasons"])
+    games, seasons = fit["training_games"], year_ranges(fit["training_seasons"])
     finding = f"{fit['model']} for {fit['season']}, from {games:,} games of {seasons}: {terms}."
     return [Note("coefficients", finding)]
 
 
-def spans(seasons: Sequence[int]) -> str:
+def year_ranges(seasons: Sequence[int]) -> str:
     """Give "2003-2007, 2009"."""
     runs = np.split(np.array(seasons), np.flatnonzero(np.diff(seasons) != 1) + 1)
     return ", ".join(f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in runs)

@@ -9,7 +9,7 @@ import polars as pl
 
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams, no_such_team
-from levelrank.games.side_tables.reader import TEAM_HEADINGS, Table, read_table
+from levelrank.games.side_tables.reader import TEAM_HEADINGS, SideTable, read_table
 from levelrank.games.table import Games
 from levelrank.notes import Note
 from levelrank.tournament.bracket.tree import Bracket, Entrant, Place, Slot, require_within_limit
@@ -54,7 +54,7 @@ def read_bracket_list(
     return Bracket.of_lines(nodes), notes
 
 
-def _ignored_columns(table: Table) -> list[Note]:
+def _ignored_columns(table: SideTable) -> list[Note]:
     if not (ignored := table.others):
         return []
     finding = (
@@ -67,7 +67,7 @@ def _ignored_columns(table: Table) -> list[Note]:
     return [Note("ignored columns", finding, len(ignored), advice=advice)]
 
 
-def _lines(table: Table, games: Games, groups: Collection[str] | None) -> list[Slot | Entrant]:
+def _lines(table: SideTable, games: Games, groups: Collection[str] | None) -> list[Slot | Entrant]:
     """What stands on each line of a list: an entrant, or its play-in game."""
     seeds = table.numbers("seed", True) if "seed" in table else np.full(len(table), np.nan)
     table.refuse((seeds < 1) | (seeds % 1 > 0) | (seeds > 1e6), "seed", ", not one of 1, 2, 3, ...")

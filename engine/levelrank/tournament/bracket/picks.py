@@ -44,7 +44,7 @@ def allowed_picks(bracket: Bracket, known: Ints, force: Sequence[tuple[str, int]
         if not possible[round_, team]:
             slot = bracket.slots[bracket.slot_of[possible[:, team].argmin(), team]]
             raise InputError(f"{place}: that team went out in slot {slot}. Force another.")
-    forced = bracket.advanced(teams, np.array(rounds, dtype=np.int64), "--force")
+    forced = bracket.through_given(teams, np.array(rounds, dtype=np.int64), "--force")
     return possible & bracket.possible(forced)
 
 

@@ -110,7 +110,7 @@ def _settled(
         )
     # Both sides of a series got through all their earlier rounds.
     last_won = np.append(rounds - (won < needed), rounds - (lost < needed))
-    through = bracket.advanced(np.append(first, second), last_won, source)
+    through = bracket.through_given(np.append(first, second), last_won, source)
     is_open = np.maximum(through[first], through[second]) < rounds
     return through, [scores[at] for at in np.flatnonzero(is_open)]
 

@@ -161,7 +161,7 @@ class Bracket:
             raise InputError(f'{places[index]}: "{names[index]}" is not in the bracket.{hint}')
         return numbers
 
-    def advanced(self, teams: Ints, rounds: Ints, source: str) -> Ints:
+    def through_given(self, teams: Ints, rounds: Ints, source: str) -> Ints:
         """`through`, where these teams win these rounds. No two may win the same slot."""
         through = self.undecided
         np.maximum.at(through, teams, rounds)
@@ -174,10 +174,10 @@ class Bracket:
             )
         return through
 
-    def after(self, winners: Ints, losers: Ints, source: str) -> Ints:
+    def through_after(self, winners: Ints, losers: Ints, source: str) -> Ints:
         """`through`, after some games. Both sides of a game won all their earlier ones."""
         rounds = self.meeting[winners, losers]
-        return self.advanced(np.append(winners, losers), np.append(rounds, rounds - 1), source)
+        return self.through_given(np.append(winners, losers), np.append(rounds, rounds - 1), source)
 
     def possible(self, through: Ints) -> Bools:
         """By round: whether a team can still get through it."""

@@ -12,7 +12,7 @@ from levelrank.linalg.regression import ridge
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 
-TEACHING_SEASONS = 10
+TRAINING_SEASONS = 10
 PAST = {"last-season": (1,), "seasons-before": (2, 3, 4)}  # how many years back
 WEIGHT_PRIOR_SD = 0.3  # about the plain rating by margin, which stands where games are few
 
@@ -25,16 +25,16 @@ def blended_ratings(folder: Folder, season: int) -> Floats:
 
 
 def blend_weights(folder: Folder, season: int) -> dict[str, float]:
-    """If no earlier season has all of this one's measures, its own regular season teaches."""
-    own = _lessons(folder, season)
+    """If no earlier season has all of this one's measures, its own games train the weights."""
+    own = _training_games(folder, season)
     names = list(own[0])
-    teachers = []
-    for earlier in range(season - TEACHING_SEASONS, season):
+    training = []
+    for earlier in range(season - TRAINING_SEASONS, season):
         with suppress(MissingDataError):
-            teachers.append(_lessons(folder, earlier))
-    teachers = [lessons for lessons in teachers if lessons[0].keys() >= set(names)] or [own]
-    edges = np.array([np.concatenate([edge[name] for edge, _ in teachers]) for name in names])
-    margins = np.concatenate([margin for _, margin in teachers])
+            training.append(_training_games(folder, earlier))
+    training = [games for games in training if games[0].keys() >= set(names)] or [own]
+    edges = np.array([np.concatenate([edge[name] for edge, _ in training]) for name in names])
+    margins = np.concatenate([margin for _, margin in training])
 
     sizes = (edges**2).sum(axis=1) + 1e-9
     noise = folder.regular(season).components.game_variance
@@ -44,8 +44,8 @@ def blend_weights(folder: Folder, season: int) -> dict[str, float]:
     return dict(zip(names, weights.tolist(), strict=True))
 
 
-def _lessons(folder: Folder, season: int) -> tuple[dict[str, Floats], Floats]:
-    """Each measure's edge in a season's late games, and the margins that came of them."""
+def _training_games(folder: Folder, season: int) -> tuple[dict[str, Floats], Floats]:
+    """Each measure's edge in a season's late games, and those games' margins."""
     fit = folder.regular(season).components
     past = _past_ratings(folder, season)
     edges = fit.edges | {name: past[name][fit.home] - past[name][fit.away] for name in past}

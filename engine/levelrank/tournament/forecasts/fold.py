@@ -15,7 +15,7 @@ from levelrank.tournament.forecasts.predictors import Predictor
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 
-Lesson = TypeVar("Lesson")
+Data = TypeVar("Data")
 
 
 @dataclass(frozen=True)
@@ -53,17 +53,17 @@ class Fold:
                 raise MissingDataError(f"there is no {predictor.name} for {teams}.")
         return values
 
-    def lessons(self, learn: Callable[[Event], Lesson]) -> dict[int, Lesson]:
-        """What `learn` makes of each training season that has what it needs."""
-        lessons = {}
+    def training_data(self, extract: Callable[[Event], Data]) -> dict[int, Data]:
+        """What `extract` takes from each training tournament, leaving out those that lack it."""
+        by_season = {}
         for season in self.training:
             with suppress(MissingDataError):
-                lessons[season] = learn(self.folder.event(season))
-        return lessons
+                by_season[season] = extract(self.folder.event(season))
+        return by_season
 
-    def required_lessons(self, learn: Callable[[Event], Lesson]) -> dict[int, Lesson]:
-        if lessons := self.lessons(learn):
-            return lessons
+    def required_training_data(self, extract: Callable[[Event], Data]) -> dict[int, Data]:
+        if by_season := self.training_data(extract):
+            return by_season
         raise MissingDataError("there is no other tournament with its predictors to train on.")
 
 

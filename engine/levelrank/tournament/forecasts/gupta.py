@@ -24,15 +24,15 @@ def training_rows(fold: Fold, predictors: Sequence[Predictor]) -> tuple[list[int
     Predictors are centred in each season, or the bound would cripple ratings that lie around 1000.
     """
 
-    def learn(event: Event) -> tuple[Floats, Floats]:
+    def extract(event: Event) -> tuple[Floats, Floats]:
         values = centred(fold.values(predictors, event))
         return values[event.games.winner] - values[event.games.loser], np.nanmax(
             abs(values), axis=0
         )
 
-    lessons = fold.required_lessons(learn)
-    rows, extremes = zip(*lessons.values(), strict=True)
-    return list(lessons), np.vstack(rows), np.max(extremes, axis=0)
+    by_season = fold.required_training_data(extract)
+    rows, extremes = zip(*by_season.values(), strict=True)
+    return list(by_season), np.vstack(rows), np.max(extremes, axis=0)
 
 
 def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:

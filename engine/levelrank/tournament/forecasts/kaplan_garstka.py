@@ -9,7 +9,7 @@ from levelrank.arrays import Floats
 from levelrank.errors import FitError, examples
 from levelrank.games.cleaning.names import match_teams
 from levelrank.games.cleaning.omissions import Omissions
-from levelrank.games.side_tables.reader import Table, read_table
+from levelrank.games.side_tables.reader import SideTable, read_table
 from levelrank.games.side_tables.team_lists import pool_outsiders
 from levelrank.models import fit_model
 from levelrank.models.league import League
@@ -87,7 +87,7 @@ def _from_scoring_rates(rates: Floats) -> Forecast:
     return Forecast(special.ndtr(differences(rates) / np.sqrt(rates[:, None] + rates)))
 
 
-def _season_rows(fold: Fold, file: str, *columns: str) -> Table | None:
+def _season_rows(fold: Fold, file: str, *columns: str) -> SideTable | None:
     if file not in fold.folder.files:
         return None
     roles = ("season", *columns)

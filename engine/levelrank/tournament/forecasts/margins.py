@@ -56,7 +56,7 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
     """The first predictor is a rating in points."""
     folder = fold.folder
 
-    def learn(event: Event) -> Floats:
+    def extract(event: Event) -> Floats:
         """Each game's predictors and then its margin, in units of its standard deviation."""
         values, games = fold.values(predictors, event), event.games
         if np.isnan(games.margin).any():
@@ -67,8 +67,8 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
 
     values = fold.values(predictors)
     season = folder.regular(fold.event.season).components
-    lessons = fold.lessons(learn)
-    table = np.vstack([np.empty((0, len(predictors) + 1)), *lessons.values()])
+    by_season = fold.training_data(extract)
+    table = np.vstack([np.empty((0, len(predictors) + 1)), *by_season.values()])
     rows, margins = table[:, :-1], table[:, -1]
 
     is_rating = np.arange(len(predictors)) == 0
@@ -89,8 +89,8 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
     )
     return Forecast(
         special.ndtr(edge / (noise * _spreads(folder, fold.event))),
-        {"training_seasons": list(lessons), **fit.summary()},
-        [] if lessons else [UNTRAINED],
+        {"training_seasons": list(by_season), **fit.summary()},
+        [] if by_season else [UNTRAINED],
     )
 
 
@@ -106,14 +106,14 @@ def _hosting(fold: Fold) -> Floats:
     """
     bracket = fold.event.bracket
 
-    def learn(event: Event) -> Floats:
+    def extract(event: Event) -> Floats:
         games = event.games
         seeds = event.bracket.seeds[np.append(games.winner, games.loser)]
         return np.array([seeds, np.tile(games.round, 2), np.append(games.at_home, -games.at_home)])
 
     earlier = [season for season in fold.training if season < fold.event.season]
-    lessons = replace(fold, training=earlier[-HOSTING_SEASONS:]).lessons(learn)
-    seeds, rounds, at_home = np.hstack([np.empty((3, 0)), *lessons.values()])
+    by_season = replace(fold, training=earlier[-HOSTING_SEASONS:]).training_data(extract)
+    seeds, rounds, at_home = np.hstack([np.empty((3, 0)), *by_season.values()])
     same_seed = (bracket.seeds[:, None] == seeds) * 1.0
     same_round = rounds[:, None] == np.arange(bracket.rounds + 2)
     share = same_seed * (at_home > 0) @ same_round / np.maximum(same_seed @ same_round, 1)

@@ -70,10 +70,10 @@ def fit_within(
 def require_independent(names: Sequence[str], rows: Floats) -> None:
     sizes, directions = np.linalg.eigh(rows.T @ rows)
     if sizes[0] <= 1e-12 * sizes[-1]:
-        tangled = [
+        dependent = [
             name for name, part in zip(names, directions[:, 0], strict=True) if part**2 > 1e-6
         ]
         raise FitError(
-            f"the games cannot settle the coefficient of {examples(tangled)}: it is constant, or "
+            f"the games cannot settle the coefficient of {examples(dependent)}: it is constant, or "
             "follows from other predictors. Leave one out, or train on more seasons."
         )

@@ -34,7 +34,7 @@ def west(fold: Fold) -> Forecast:
         values = fold.values([BUILT_IN[name] for name in (*plain, *squared)], event)
         return np.hstack([values[:, : len(plain)], values[:, len(plain) :] ** 2])
 
-    def learn(event: Event) -> tuple[Floats, Ints]:
+    def extract(event: Event) -> tuple[Floats, Ints]:
         if not event.through.max() == event.bracket.rounds == bracket.rounds:
             raise MissingDataError("the tournament is unfinished, or has other rounds.")
         played = np.union1d(event.games.winner, event.games.loser)
@@ -42,9 +42,9 @@ def west(fold: Fold) -> Forecast:
 
     target = terms()
     earlier = [season for season in fold.folder.tournaments if season < fold.event.season]
-    lessons = replace(fold, training=earlier).required_lessons(learn)
-    rows, wins = (np.concatenate(part) for part in zip(*lessons.values(), strict=True))
-    if any(season not in fold.folder.sagarin for season in [*lessons, fold.event.season]):
+    by_season = replace(fold, training=earlier).required_training_data(extract)
+    rows, wins = (np.concatenate(part) for part in zip(*by_season.values(), strict=True))
+    if any(season not in fold.folder.sagarin for season in [*by_season, fold.event.season]):
         notes.append(
             Note(
                 "stand-in",
@@ -57,7 +57,7 @@ def west(fold: Fold) -> Forecast:
     rows = (rows - mean) / scale
     require_independent(names, rows)
     slopes, cuts, se, value = ordinal_logit(rows, wins, bracket.rounds)
-    fit = Regression(names, slopes / scale, se / scale, value, len(wins) - len(lessons))
+    fit = Regression(names, slopes / scale, se / scale, value, len(wins) - len(by_season))
 
     # He scales each round's chances to the number of its winners, whatever the draw.
     plays = (bracket.slot_of >= 0) & fold.contenders
@@ -66,7 +66,7 @@ def west(fold: Fold) -> Forecast:
     totals = np.where(plays, at_least, 0).sum(axis=1)
     by_round = np.where(plays, at_least * (winners / np.maximum(totals, 1e-300))[:, None], 0)
     own = np.take_along_axis(at_least.T, bracket.meeting.clip(max=bracket.rounds), axis=1)
-    summary = {"training_seasons": list(lessons), **fit.summary()}
+    summary = {"training_seasons": list(by_season), **fit.summary()}
     return Forecast(own / (own + own.T), summary, notes, by_round)
 
 
@@ -82,12 +82,12 @@ def ordinal_logit(rows: Floats, wins: Ints, most: int) -> tuple[Floats, Floats, 
         chance = np.maximum(reached - passed, 1e-100)
         high, low = reached * (1 - reached) / chance, passed * (1 - passed) / chance
         scores = high[:, None] * upper - low[:, None] * lower
-        bend = (
+        second_derivatives = (
             upper.T * (high * (1 - 2 * reached)) @ upper
             - lower.T * (low * (1 - 2 * passed)) @ lower
         )
         value = float(np.log(chance).sum()) if (np.diff(parameters[count:]) > 0).all() else -np.inf
-        return DensePoint(value, scores.sum(axis=0), scores.T @ scores - bend)
+        return DensePoint(value, scores.sum(axis=0), scores.T @ scores - second_derivatives)
 
     tallies = np.bincount(wins, minlength=most + 1) + 0.5
     start = np.append(np.zeros(count), special.logit(tallies.cumsum()[:-1] / tallies.sum()))

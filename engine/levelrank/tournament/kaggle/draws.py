@@ -9,7 +9,7 @@ import polars as pl
 
 from levelrank.errors import InputError, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams
-from levelrank.games.side_tables.reader import TEAM_HEADINGS, Table, read_table
+from levelrank.games.side_tables.reader import TEAM_HEADINGS, SideTable, read_table
 from levelrank.games.table import Games
 from levelrank.tournament.bracket.tree import Bracket, Entrant, Slot, require_within_limit
 from levelrank.tournament.kaggle.season import MissingDataError
@@ -44,7 +44,7 @@ class Draws:
             slots = slots.keep(slots.numbers("season") == season)
         if not len(slots):
             raise MissingDataError(f"{slots.name} has no slots for that season.")
-        return _slotted(slots, seeded)
+        return _bracket_of_slots(slots, seeded)
 
     def _seeded(self, season: int) -> dict[str, Entrant]:
         """The entrants by their codes, such as W01 and X16a."""
@@ -64,7 +64,7 @@ class Draws:
         return seeded
 
 
-def _slotted(slots: Table, seeded: Mapping[str, Entrant]) -> Bracket:
+def _bracket_of_slots(slots: SideTable, seeded: Mapping[str, Entrant]) -> Bracket:
     """One season of Kaggle's slots, each of which names two seeds or earlier slots."""
     require_within_limit(len(slots) + 1, slots.name)
     names = slots.text("slot").to_list()

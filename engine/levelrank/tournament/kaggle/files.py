@@ -9,13 +9,13 @@ import polars as pl
 from levelrank.errors import InputError, counted
 from levelrank.games.cleaning.names import match_teams
 from levelrank.games.read import read_games
+from levelrank.games.side_tables.companions import find_file, kaggle_names
 from levelrank.games.side_tables.reader import read_table
 from levelrank.games.table import Games
 from levelrank.notes import Note
 from levelrank.options import Options
 
 PREFIXES = {"men": ("M", ""), "women": ("W",)}
-ENDINGS = (".csv", ".csv.gz", ".parquet")
 STEMS = {
     "games": ("RegularSeasonCompactResults", "RegularSeasonDetailedResults"),
     "seeds": ("NCAATourneySeeds", "TourneySeeds"),
@@ -55,16 +55,12 @@ def leagues_in(folder: Path, chosen: str | None) -> list[str]:
 
 
 def _files_of(folder: Path, league: str) -> dict[str, Path]:
-    try:
-        present = {path.name.lower(): path for path in folder.iterdir()}
-    except OSError as error:
-        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from None
-    found: dict[str, Path] = {}
+    found = {}
     for role, stems in STEMS.items():
-        starts = (*PREFIXES[league], "") if role in SHARED else PREFIXES[league]
-        for name in (a + stem + b for stem in stems for a in starts for b in ENDINGS):
-            if name.lower() in present:
-                found.setdefault(role, present[name.lower()])
+        prefixes = (*PREFIXES[league], "") if role in SHARED else PREFIXES[league]
+        names = [name for stem in stems for name in kaggle_names(stem, prefixes)]
+        if path := find_file(folder, names):
+            found[role] = path
     return found
 
 

@@ -44,7 +44,7 @@ class Event:
     def through(self) -> Ints:
         files = self.results.files if self.results else ()
         source = f"{examples(files)}, season {self.season}"
-        return self.bracket.after(self.played.winner, self.played.loser, source)
+        return self.bracket.through_after(self.played.winner, self.played.loser, source)
 
 
 class Folder:

@@ -1,4 +1,4 @@
-"""A regular season's fits, boiled down to what forecasts use. Each is made once."""
+"""A regular season's fits, reduced to what forecasts use. Each is made once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace

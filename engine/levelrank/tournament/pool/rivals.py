@@ -14,7 +14,7 @@ from levelrank.tournament.bracket.tree import Bracket
 
 RivalDrawer = Callable[[int, np.random.Generator], Ints]
 
-RARE = 1e-9  # a share printed as zero still leaves the pick open
+LEAST_SHARE = 1e-9  # a share printed as zero still leaves the pick open
 
 
 def by_seed(bracket: Bracket, seeds: Floats, known: Ints) -> RivalDrawer:
@@ -31,21 +31,21 @@ def by_shares(bracket: Bracket, shares: Floats, known: Ints) -> RivalDrawer:
     proportion to the share that picks it to win there and no further.
     """
     possible = bracket.members & bracket.possible(known)[bracket.round]
-    by_slot = (shares[bracket.round] + RARE) * possible
+    by_slot = (shares[bracket.round] + LEAST_SHARE) * possible
     by_slot /= by_slot.sum(axis=1, keepdims=True)
     later = np.zeros(bracket.size)
     for round_ in range(bracket.rounds, -1, -1):
         slots = bracket.round == round_
         here = by_slot[slots]
-        by_slot[slots] = (np.maximum(here - later, 0) + RARE) * possible[slots]
+        by_slot[slots] = (np.maximum(here - later, 0) + LEAST_SHARE) * possible[slots]
         later = np.where(bracket.slot_of[round_] < 0, later, here.sum(axis=0))
     # Slot k takes up the stretch from k to k + 1, so one search serves all slots.
-    ladder = (by_slot / by_slot.sum(axis=1, keepdims=True)).cumsum()
+    cumulative = (by_slot / by_slot.sum(axis=1, keepdims=True)).cumsum()
 
     def draw(count: int, random: np.random.Generator) -> Ints:
         slots = np.arange(len(by_slot))[:, None]
-        steps = slots + random.uniform(RARE, 1 - RARE, (len(slots), count))
-        picks = ladder.searchsorted(steps) - slots * bracket.size
+        steps = slots + random.uniform(LEAST_SHARE, 1 - LEAST_SHARE, (len(slots), count))
+        picks = cumulative.searchsorted(steps) - slots * bracket.size
         for round_ in range(bracket.rounds, 0, -1):
             for feeder in bracket.feeders.T - bracket.size:
                 above = np.flatnonzero((bracket.round == round_) & (feeder >= 0))
