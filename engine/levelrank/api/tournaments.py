@@ -162,6 +162,8 @@ def _result(answer: Answer, outlooks: Sequence[Outlook]) -> TournamentTable:
     tell(answer.notes)
     notes = [*(note for outlook in outlooks for note in outlook.notes), *answer.notes]
     summary = {"fits": [each.fit for each in outlooks], **answer.figures, "notes": texts(notes)}
+    if series := [note.finding for note in notes if note.kind == "series"]:
+        summary["series"] = series[0]
     is_drawn = len(outlooks) == 1 and outlooks[0].is_drawn
     return TournamentTable.of(
         answer.table, summary, outlooks[0].bracket.tree() if is_drawn else None

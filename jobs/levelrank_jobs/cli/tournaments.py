@@ -69,7 +69,7 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
     prepare_outputs(output, summary, input_files(data, given), given)
     table = function(data, **given)
     write_summary(table.summary, summary)
-    closing = _closing(table.summary)
+    closing = f"{table.summary.get('series', '')} {_closing(table.summary)}".strip()
     if "slot" in table.columns and table.tree is not None and not output and sys.stdout.isatty():
         click.echo(f"{drawn(table.tree, table)}\n{closing}")
     else:

@@ -31,11 +31,12 @@ def bracket_page(
 
     drawn = drawings(tree, winners)
     headings = {round_: _heading(round_, last_round) for round_ in tree["round"].unique().sort()}
-    shown = _worded(table, headings)
+    shown = _picks_in_words(table, headings) if has_picks else table
+    labels = {f"round_{round_}": text for round_, text in headings.items()}
     return render(
         "bracket",
         title,
-        {"table": as_columns(shown)},
+        {"table": as_columns(shown, labels | {"expected_points": "Expected points"})},
         shown,
         remark=remark,
         notes=notes,
@@ -56,10 +57,8 @@ def _heading(round_: int, last_round: int) -> str:
     return names.get(round_, f"Wins round {round_}")
 
 
-def _worded(table: pl.DataFrame, headings: dict[int, str]) -> pl.DataFrame:
-    """The table, with its rounds named as they are in the drawing."""
-    if "slot" not in table.columns:
-        return table.rename({f"round_{round_}": text for round_, text in headings.items()})
+def _picks_in_words(table: pl.DataFrame, headings: dict[int, str]) -> pl.DataFrame:
+    """From the final down, with the rounds named as they are in the drawing."""
     pick = pl.col("round").replace_strict(headings)
     return table.sort("round", descending=True, maintain_order=True).select(
         "team", "seed", pick.alias("pick"), "probability", "expected_points"
