@@ -14,6 +14,7 @@ class PlanKeywords(TypedDict, total=False):
     since: date | str | None
     until: date | str | None
     pool_outside: TableSource | None
+    rank_only: TableSource | None
     aliases: TableSource | None
     column: Mapping[str, str | int] | str | Sequence[str | tuple[str, str | int]] | None
     skip_bad_rows: bool | None
@@ -80,7 +81,7 @@ class ExplainKeywords(PredictKeywords, total=False):
 
 class RateKeywords(ExplainKeywords, total=False):
     rank_range: bool | None
-    rank_within: str | None
+    rank_within: str | Sequence[str] | None
 
 
 class HistoryKeywords(RateKeywords, total=False):
@@ -104,6 +105,19 @@ class OddsKeywords(PlanKeywords, total=False):
     prior_ties: float | None
     big_win: float | None
     paper: bool | None
+
+
+class StandingsKeywords(CheckKeywords, total=False):
+    points: str | Sequence[float] | None
+    tiebreak: str | Sequence[str] | None
+    rank_by: str | None
+    rpi_weights: str | Sequence[float] | None
+    rpi_home_win: float | None
+    season_ends: date | str | None
+    strength_of_record: bool | None
+    reference_teams: int | None
+    confidence: float | None
+    rank_within: str | Sequence[str] | None
 
 
 class BracketKeywords(PlanKeywords, total=False):
@@ -149,3 +163,24 @@ class PoolKeywords(PlanKeywords, total=False):
     prior_ties: float | None
     big_win: float | None
     paper: bool | None
+
+
+class ProjectKeywords(CheckKeywords, total=False):
+    points: str | Sequence[float] | None
+    tiebreak: str | Sequence[str] | None
+    rank_by: str | None
+    rpi_weights: str | Sequence[float] | None
+    rpi_home_win: float | None
+    season_ends: date | str | None
+    best_of: int | str | Sequence[int] | None
+    home_side: str | Sequence[str] | None
+    home_pattern: str | Sequence[str] | None
+    fixtures: TableSource | None
+    top: int | str | Sequence[int] | None
+    bottom: int | str | Sequence[int] | None
+    places: int | None
+    playoffs: TableSource | None
+    confidence: float | None
+    simulations: int | None
+    seed: int | None
+    rank_within: str | Sequence[str] | None

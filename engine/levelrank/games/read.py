@@ -22,6 +22,7 @@ from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.sheet import Sheet
 from levelrank.games.formats.sources import STDIN, expand, read_bytes, split_worksheet
 from levelrank.games.gather import gather, open_all, side_files
+from levelrank.games.side_tables.classes import with_classes, with_outsiders
 from levelrank.games.side_tables.divisions import (
     with_divisions,
     with_opponents_divisions,
@@ -136,7 +137,8 @@ def _read(
         ),
         skipped=omissions.record(),
     )
-    return with_divisions(with_tidy_conferences(games), options)
+    games = with_divisions(with_tidy_conferences(games), options)
+    return with_classes(with_outsiders(games, options), options)
 
 
 def _to_rate(games: Games, options: Options) -> Games:

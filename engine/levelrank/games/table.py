@@ -30,6 +30,8 @@ SCHEMA = pl.Schema(
 # Rows may also have these columns, and one for each covariate. All are for the `home` side.
 DIVISIONS = ("home_division", "away_division")  # text, or null, under --division
 CONFERENCES = ("home_conference", "away_conference")  # in a schedule whose file has them
+OUTSIDER_MARKS = ("home_outsider", "away_outsider")  # true or false, under --rank-only
+CLASSES = ("home_class", "away_class")  # text, or null, under --rank-within with --rank-range
 BENCHMARK = ("benchmark_win", "benchmark_tie")  # chances, or null, under --benchmark
 REGULATION, OVERTIME, SHOOTOUT = 0, 1, 2  # in "overtime", if a file marks such games
 

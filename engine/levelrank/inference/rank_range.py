@@ -2,40 +2,67 @@
 
 import numpy as np
 
-from levelrank.arrays import Floats
+from levelrank.arrays import Floats, Ints
+from levelrank.games.side_tables.classes import last_by_team
+from levelrank.games.table import CLASSES
 from levelrank.inference.ranking import ranks_by_group
 from levelrank.linalg.factor import BATCH_ENTRIES
 from levelrank.models.estimate import Estimate
+from levelrank.models.league import League
 
 DRAWS = 1000
 SEED = 0
 
 
 def rank_ranges(estimate: Estimate, confidence: float) -> dict[str, Floats]:
-    """The best and the worst rank of each team in the middle `confidence` of the draws."""
+    """The best and the worst rank of each team in the middle `confidence` of the draws.
+
+    If the games give each side's class, the same draws also give its ranks within that.
+    """
     estimate.require_errors()
     league = estimate.league
-    best, worst = np.full((2, league.size), np.nan)
+    rankings = _rivals(league)
+    columns = {
+        f"{name}_{end}": np.full(league.size, np.nan)
+        for name in rankings
+        for end in ("best", "worst")
+    }
     ranked = np.flatnonzero(league.ranked)
     if np.isnan(estimate.dof) or not len(ranked):
-        return {"rank_best": best, "rank_worst": worst}
+        return columns
 
-    ranked = ranked[league.group[ranked].argsort(kind="stable")]
-    group = league.group[ranked]
-    place = (np.arange(len(ranked)) - group.searchsorted(group) + 1).astype(np.int32)
     tail = int(DRAWS * (1 - confidence) / 2) + 1
     random = np.random.default_rng(SEED)
-    extremes = np.empty((len(ranked), 0), dtype=np.int32)
+    extremes = {name: np.empty((len(ranked), 0), dtype=np.int32) for name in rankings}
     batches = -(-DRAWS * league.size // BATCH_ENTRIES)
     for batch in np.array_split(np.arange(DRAWS), batches):
         drawn = np.ascontiguousarray(estimate.draw(random, len(batch)).ratings[ranked].T)
-        ranks = np.empty(drawn.shape, dtype=np.int32)
-        np.put_along_axis(ranks, (group * (np.ptp(drawn) + 1) - drawn).argsort(), place, axis=1)
-        extremes = np.sort(np.hstack([extremes, ranks.T]))
-        if extremes.shape[1] > 2 * tail:
-            extremes = np.hstack([extremes[:, :tail], extremes[:, -tail:]])
+        for name, rivals in rankings.items():
+            ranks = np.sort(np.hstack([extremes[name], _ranks(drawn, rivals[ranked]).T]))
+            has_middle = ranks.shape[1] > 2 * tail
+            extremes[name] = np.delete(ranks, slice(tail, -tail), axis=1) if has_middle else ranks
 
-    rank = ranks_by_group(estimate.ratings, league.group, league.ranked)[1][ranked]
-    best[ranked] = np.minimum(extremes[:, tail - 1], rank)
-    worst[ranked] = np.maximum(extremes[:, -tail], rank)
-    return {"rank_best": best, "rank_worst": worst}
+    for name, rivals in rankings.items():
+        rank = ranks_by_group(estimate.ratings, rivals, league.ranked)[1][ranked]
+        columns[f"{name}_best"][ranked] = np.minimum(extremes[name][:, tail - 1], rank)
+        columns[f"{name}_worst"][ranked] = np.maximum(extremes[name][:, -tail], rank)
+    return columns
+
+
+def _rivals(league: League) -> dict[str, Ints]:
+    """For each kind of rank, a number by team that those who are ranked together share."""
+    if CLASSES[0] not in league.games.rows.columns:
+        return {"rank": league.group}
+    classes = last_by_team(league.games.rows, CLASSES, league.members)
+    number = classes.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+    within = np.unique(number * league.groups + league.group, return_inverse=True)[1]
+    return {"rank": league.group, "rank_within": within}
+
+
+def _ranks(drawn: Floats, rivals: Ints) -> Ints:
+    """Each team's rank among its rivals, for ratings of shape (draws, teams)."""
+    in_order = np.sort(rivals)
+    places = (np.arange(len(rivals)) - in_order.searchsorted(in_order) + 1).astype(np.int32)
+    ranks = np.empty(drawn.shape, dtype=np.int32)
+    np.put_along_axis(ranks, (rivals * (np.ptp(drawn) + 1) - drawn).argsort(), places, axis=1)
+    return ranks

@@ -10,7 +10,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import find_teams
-from levelrank.games.table import Games, covariate_column
+from levelrank.games.table import OUTSIDER_MARKS, Games, covariate_column
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.models.datum import Datum
 from levelrank.models.decay import OLDEST_LINK, decay_of
@@ -46,7 +46,7 @@ class League:
         graph, by_game = as_read.take(order), decay.by_game[order]
         group = np.zeros_like(members) if one_group else _numbered_by_size(graph.components())
         played = decay.since_last_game * graph.node_sums(by_game)
-        ranked = ranked_teams(played, group, options.min_games)
+        ranked = ranked_teams(played, group, options.min_games) & ~_outsiders(games, members)
         return _anchored(cls(games, members, order, graph, by_game, group, ranked), options)
 
     @property
@@ -64,6 +64,11 @@ class League:
     @cached_property
     def teams(self) -> pl.Series:
         return self.games.teams.gather(self.members)
+
+    @cached_property
+    def outsiders(self) -> Bools:
+        """The teams that --rank-only leaves out."""
+        return _outsiders(self.games, self.members)
 
     @cached_property
     def groups(self) -> int:
@@ -140,12 +145,13 @@ class League:
                 f"apart. Outside the largest: {self.named(self.group > 0)}."
             )
             notes.append(Note("groups", finding, self.groups))
-        if not self.ranked.all():
+        if self.outsiders.any():
+            finding = f"Rated but not ranked, as outsiders: {self.named(self.outsiders)}."
+            notes.append(Note("outsiders", finding, int(self.outsiders.sum())))
+        if (few := ~self.ranked & ~self.outsiders).any():
             recent = " recent" if self.decays else ""
-            finding = (
-                f"Rated but not ranked, for too few{recent} games: {self.named(~self.ranked)}."
-            )
-            notes.append(Note("unranked", finding, int(np.sum(~self.ranked))))
+            finding = f"Rated but not ranked, for too few{recent} games: {self.named(few)}."
+            notes.append(Note("unranked", finding, int(few.sum())))
         for name in self.absent_anchors:
             finding = f"The anchor {name} has no games here, so it fixes nothing."
             notes.append(Note("idle anchor", finding))
@@ -183,6 +189,14 @@ def _numbered_teams(games: Games) -> tuple[Ints, Design]:
     plays[home] = plays[away] = True
     members, number = np.flatnonzero(plays), plays.cumsum() - 1
     return members, Design.plain(len(members), number[home], number[away])
+
+
+def _outsiders(games: Games, members: Ints) -> Bools:
+    outside = np.zeros(len(games.teams), dtype=bool)
+    for side, mark in zip(("home", "away"), OUTSIDER_MARKS, strict=True):
+        if mark in games.rows.columns:
+            outside[games.rows[side].to_numpy()] = games.rows[mark].to_numpy()
+    return outside[members]
 
 
 def _covariates(rows: pl.DataFrame) -> dict[str, Floats]:

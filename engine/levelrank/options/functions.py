@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
 from typing import Any, Generic, TypeVar
 
-from levelrank.options import tournaments
+from levelrank.options import season, tournaments
 from levelrank.options.declaring import OptionSet, Scope, refuse_unknown
 from levelrank.options.kinds import checked
 from levelrank.options.ratings import Options, idle_note
@@ -58,6 +58,9 @@ PREDICT = Keywords("predictions", QUESTIONS, OptionSet)
 EXPLAIN = Keywords("an explanation", QUESTIONS | Scope.PRECISION, OptionSet)
 RATE = Keywords("ratings", TABLES, OptionSet)
 HISTORY = Keywords("a history", TABLES, OptionSet)
+
+STANDINGS = Keywords("standings", CHANCES | Scope.TEAM_INFO, season.StandingsOptions)
+PROJECT = Keywords("a projection", CHANCES | Scope.TEAM_INFO, season.ProjectOptions)
 
 BACKTEST = Keywords("a backtest", tournaments.FOLDER, tournaments.BacktestOptions)
 ODDS = Keywords("odds", CHANCES, tournaments.OddsOptions)

@@ -75,6 +75,12 @@ class Options(OptionSet):
     pool_outside: kinds.SideTable = option(
         None, "FILE", "Treat all teams that are not in this list as one team.", Scope.READING
     )
+    rank_only: kinds.SideTable = option(
+        None,
+        "FILE",
+        "Rank only the teams in this list; the others are still fitted.",
+        Scope.READING,
+    )
     confidence: kinds.Level = option(
         0.95, "LEVEL", "Level of intervals and tests.", Scope.REPORTING
     )
@@ -120,8 +126,12 @@ class Options(OptionSet):
     team_info: kinds.SideTable = option(
         None, "FILE", "Table of teams whose columns are added.", Scope.TEAM_INFO | Scope.READING
     )
-    rank_within: kinds.Text | None = option(
-        None, "COLUMN", "Rank within each value of this --team-info column.", Scope.TEAM_INFO
+    rank_within: Headings = option(
+        (),
+        "A,B",
+        "Rank among the teams that agree in these --team-info columns.",
+        Scope.TEAM_INFO,
+        repeats=True,
     )
     paper: kinds.Switch = switch("Follow the source paper's own conventions.", Scope.FITTING)
     solver: Solver = option("auto", "NAME", "One of auto, cholmod, lapack.", Scope.SOLVING)

@@ -9,7 +9,7 @@ import click
 
 from levelrank import LevelrankError, __version__
 from levelrank.runtime.allocator import keep_freed_pages
-from levelrank_jobs.cli import backtest, batch, check, ratings, tournaments
+from levelrank_jobs.cli import backtest, batch, check, ratings, season, tournaments
 from levelrank_jobs.cli.feedback import listening, say
 
 
@@ -25,6 +25,7 @@ def levelrank() -> None:
 for command in [
     *ratings.COMMANDS,
     check.check,
+    *season.COMMANDS,
     *tournaments.COMMANDS,
     backtest.backtest,
     batch.run,

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from levelrank import Fit
 
 FILE_OPTIONS = (
-    *("aliases", "team_info", "pool_outside", "fixtures", "candidates"),
-    *("bracket", "results", "pick_shares"),
+    *("aliases", "team_info", "pool_outside", "rank_only", "fixtures", "candidates"),
+    *("bracket", "playoffs", "results", "pick_shares"),
 )
 PAGE_ENDINGS = (".html", ".htm")
 FOR_PAGE = "levelrank.page"  # a command's notes and inputs, in its context

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from levelrank.arrays import Bools
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams
 from levelrank.games.cleaning.omissions import Omissions
@@ -51,33 +52,44 @@ def read_aliases(source: Any) -> pl.DataFrame:
     return pl.DataFrame({"alias": aliases, "team": teams.gather(pl.Series(ends, dtype=pl.UInt32))})
 
 
-def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
-    """Make one team of all those that `source` does not list."""
+class TeamList(NamedTuple):
+    name: str  # of its file
+    holds: Bools  # for each team of the games
+    notes: list[Note]
+
+
+def read_team_list(source: Any, games: Games, purpose: str) -> TeamList:
+    """A file or a collection that names some of the teams."""
     if isinstance(source, list | tuple | set | frozenset | pl.Series):
         source = pl.DataFrame({"team": [str(name) for name in source]}, {"team": pl.String})
-    table = read_table(
-        source, {"team": TEAM_HEADINGS}, ("team",), "the --pool-outside list", ("team",)
-    )
+    table = read_table(source, {"team": TEAM_HEADINGS}, ("team",), purpose, ("team",))
     names = table.text("team")
     positions = match_teams(games, names)
-    inside = np.zeros(len(games.teams), dtype=bool)
-    inside[positions[positions != UNKNOWN]] = True
-    if not inside.any():
+    holds = np.zeros(len(games.teams), dtype=bool)
+    holds[positions[positions != UNKNOWN]] = True
+    if not holds.any():
         raise InputError(
             f"{table.name}: none of its teams is in the games. List one team a line, "
             f"named as in the games, such as {examples(games.teams, 2)}"
         )
-    if OUTSIDERS in games.teams.filter(inside) and not inside.all():
-        raise InputError(
-            f'{table.name} lists a team called "{OUTSIDERS}", which is the name of the pooled '
-            "team. Rename it with --aliases."
-        )
-    outsiders = int((~inside).sum())
-    finding = f'Pooled {counted(outsiders, "team")} not in {table.name} as "{OUTSIDERS}".'
-    notes = [Note("pooled", finding, outsiders)]
+    notes = []
     if len(absent := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
         finding = f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
         notes.append(Note("listed without games", finding, len(absent)))
+    return TeamList(table.name, holds, notes)
+
+
+def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
+    """Make one team of all those that `source` does not list."""
+    name, inside, list_notes = read_team_list(source, games, "the --pool-outside list")
+    if OUTSIDERS in games.teams.filter(inside) and not inside.all():
+        raise InputError(
+            f'{name} lists a team called "{OUTSIDERS}", which is the name of the pooled '
+            "team. Rename it with --aliases."
+        )
+    outsiders = int((~inside).sum())
+    finding = f'Pooled {counted(outsiders, "team")} not in {name} as "{OUTSIDERS}".'
+    notes = [Note("pooled", finding, outsiders), *list_notes]
 
     pooled = games.teams.clone().scatter(np.flatnonzero(~inside), OUTSIDERS)
     teams = pooled.unique().sort()

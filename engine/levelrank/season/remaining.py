@@ -1,0 +1,76 @@
+"""A list of fixtures as the rest of a season."""
+
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from levelrank.errors import counted
+from levelrank.notes import Note
+from levelrank.season.so_far import SeasonSoFar, in_playing_order
+
+
+def with_fixtures(
+    so_far: SeasonSoFar, fixtures: pl.DataFrame, season_ends: date | None
+) -> SeasonSoFar:
+    """The season with these games left, less any that are already played or are not part of it."""
+    notes = list(so_far.notes)
+
+    def kept(rows: pl.DataFrame, why: str) -> pl.DataFrame:
+        if dropped := len(fixtures) - len(rows):
+            notes.append(
+                Note("fixtures", f"Left out {counted(dropped, 'fixture')} {why}.", dropped)
+            )
+        return rows
+
+    named = fixtures["season"].drop_nulls().cast(pl.String)
+    if so_far.season is not None and str(so_far.season) in named:
+        is_own = (pl.col("season").cast(pl.String) == str(so_far.season)).fill_null(True)
+        fixtures = kept(fixtures.filter(is_own), "of other seasons")
+    elif so_far.season is not None and len(named):
+        so_far = _next_season(so_far, fixtures["season"].max())
+        notes = [Note("latest season", f"The fixtures are of a new season, {so_far.season}.")]
+    if season_ends:
+        is_regular = (pl.col("date") <= season_ends).fill_null(True)
+        fixtures = kept(fixtures.filter(is_regular), f"after {season_ends}")
+    fixtures = kept(_unplayed(fixtures, so_far.played), "already played")
+    notes += _doubts(fixtures, so_far.played)
+    season = pl.lit(so_far.season, so_far.played["season"].dtype)
+    left = in_playing_order(fixtures.with_columns(season=season))
+    return replace(so_far, left=left, notes=tuple(notes))
+
+
+def _next_season(so_far: SeasonSoFar, season: object) -> SeasonSoFar:
+    assert isinstance(season, int | str)
+    return replace(so_far, season=season, played=so_far.played.clear(), before=so_far.played)
+
+
+def _unplayed(fixtures: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
+    """A fixture was played if its teams met on its date.
+
+    If that accounts for most games, the list is the whole season's, and a game that was moved to
+    another date is known by its home and away side.
+    """
+    pair = [pl.min_horizontal("home", "away"), pl.max_horizontal("home", "away"), pl.col("date")]
+    rest, moved = _unmatched(fixtures, played, pair), _unmatched(played, fixtures, pair)
+    if 2 * len(moved) < len(played):
+        return _unmatched(in_playing_order(rest), moved, [pl.col("home"), pl.col("away")])
+    return rest
+
+
+def _unmatched(rows: pl.DataFrame, others: pl.DataFrame, keys: list[pl.Expr]) -> pl.DataFrame:
+    """The rows that remain when each of the others cancels the first that has the same keys."""
+    named = {f"key {at}": key for at, key in enumerate(keys)}
+    turn = pl.int_range(pl.len()).over(list(named))
+    own, theirs = (each.with_columns(**named).with_columns(turn=turn) for each in (rows, others))
+    return own.join(theirs, [*named, "turn"], "anti", maintain_order="left").select(rows.columns)
+
+
+def _doubts(fixtures: pl.DataFrame, played: pl.DataFrame) -> list[Note]:
+    """Without dates, a whole season's list cannot be told from one of return games."""
+    is_undated = fixtures["date"].has_nulls() or played["date"].has_nulls()
+    sides = [pl.col("home"), pl.col("away")]
+    if not (is_undated and len(played) and _unmatched(played, fixtures, sides).is_empty()):
+        return []
+    finding = "Every game that was played is also a fixture, and is taken to be played again."
+    return [Note("fixtures", finding, advice="List only the games left, or give all games dates.")]

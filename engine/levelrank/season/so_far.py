@@ -1,0 +1,155 @@
+"""One season as it stands on a day: the games that count, and those still to play."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from levelrank.arrays import Ints
+from levelrank.errors import InputError, counted, examples
+from levelrank.games.seasons import Season, split_seasons
+from levelrank.games.table import REGULATION, Games
+from levelrank.notes import Note
+from levelrank.options import Options
+from levelrank.season.regular_season import playoff_games
+from levelrank.season.results import Matchups, Results
+
+# An order of games that does not depend on the file's, so that neither does a simulation.
+BY_RESULT = ("date", "home", "away", "at_home", "home_score", "away_score", "result", "^overtime$")
+OF_RESULT = ("home_score", "away_score", "result", "overtime", "forfeit")
+
+
+@dataclass(frozen=True)
+class SeasonSoFar:
+    """Rows are those of `Games`. Teams are numbered by their place in `positions`."""
+
+    season: Season
+    games: Games  # for its teams and files
+    played: pl.DataFrame  # with the forfeits
+    left: pl.DataFrame  # without any trace of a result
+    before: pl.DataFrame  # the games of the season before
+    notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Of the season's teams, in `games.teams`."""
+        sides = [rows[side] for rows in (self.played, self.left) for side in ("home", "away")]
+        return pl.concat(sides).unique().sort().to_numpy()
+
+    @cached_property
+    def teams(self) -> pl.Series:
+        return self.games.teams.gather(self.positions)
+
+    @cached_property
+    def known(self) -> Results:
+        """The real games of this season and the last, which show how the sport is scored."""
+        rows = pl.concat([self.before, self.played]).filter(~pl.col("forfeit"))
+        return Results._make(column[:, 0] for column in results_of(rows.sort(pl.col(*BY_RESULT))))
+
+    def sides(self, rows: pl.DataFrame) -> tuple[Ints, Ints]:
+        home, away = (self.positions.searchsorted(rows[s].to_numpy()) for s in ("home", "away"))
+        return home, away
+
+    def matchups(self, rows: pl.DataFrame, table: Ints) -> Matchups:
+        return Matchups(*self.sides(rows), rows["at_home"].to_numpy(), table)
+
+
+def results_of(rows: pl.DataFrame) -> Results:
+    """Played games, as one season."""
+    home, away = (rows[side].fill_null(0).to_numpy()[:, None] for side in OF_RESULT[:2])
+    overtime = rows.get_column("overtime", default=pl.repeat(REGULATION, len(rows), eager=True))
+    return Results(
+        2 * rows["result"].to_numpy()[:, None] - 1,
+        home - away,
+        np.minimum(home, away),
+        overtime.fill_null(REGULATION).to_numpy()[:, None],
+    )
+
+
+def season_so_far(
+    listed: Games, options: Options, season_ends: date | None, looks_ahead: bool = False
+) -> SeasonSoFar:
+    """The season that is under way on the day of --until, or else the latest.
+
+    With `looks_ahead`, a season that is over gives way to the next one, if that is listed.
+    """
+    if options.until:
+        listed.keep(pl.col("result").is_not_null()).require_dates("--until")
+    is_played = pl.col("result").is_not_null()
+    if options.until:
+        is_played &= (pl.col("date") <= options.until).fill_null(False)
+    seasons = split_seasons(listed, replace(options, until=None, season=None, half_life=None))
+    if options.season is not None:
+        [season] = split_seasons(listed, replace(options, until=None, half_life=None))
+    else:
+        season = _current(seasons, is_played, options.until, looks_ahead)
+    notes = []
+    if len(seasons) > 1 and options.season is None:
+        advice = "Choose another with --season."
+        notes.append(Note("latest season", f"This is season {season}.", advice=advice))
+
+    games = seasons.get(season) or listed.keep(pl.col("season") == season)
+    earlier = list(seasons)[: list(seasons).index(season)] if season in seasons else []
+    before = seasons[earlier[-1]].rows if earlier else games.rows.clear()
+    regular, playoff_notes = _regular_games(games, season_ends)
+    return SeasonSoFar(
+        season,
+        games,
+        regular.filter(is_played),
+        in_playing_order(regular.filter(~is_played).drop(OF_RESULT, strict=False)),
+        before.filter(is_played),
+        (*notes, *playoff_notes),
+    )
+
+
+def in_playing_order(fixtures: pl.DataFrame) -> pl.DataFrame:
+    return fixtures.sort("date", "home", "away", "at_home", nulls_last=True)
+
+
+def _current(
+    seasons: Mapping[Season, Games], is_played: pl.Expr, until: date | None, looks_ahead: bool
+) -> Season:
+    keys = list(seasons)
+    begun = (at for at in reversed(range(len(keys))) if len(seasons[keys[at]].keep(is_played).rows))
+    at = next(begun, 0)
+    if not looks_ahead or at + 1 == len(keys):
+        return keys[at]
+    rows, following = seasons[keys[at]].rows, seasons[keys[at + 1]].rows
+    last_day = rows.select(pl.col("date").filter(is_played).max()).item()
+    to_come = rows.filter(~is_played, (pl.col("date") >= last_day).fill_null(True))
+    first_day = following.select(pl.col("date").min()).item()
+    if len(to_come) or (until and first_day and until - last_day < first_day - until):
+        return keys[at]
+    return keys[at + 1]
+
+
+def _regular_games(games: Games, season_ends: date | None) -> tuple[pl.DataFrame, list[Note]]:
+    rows = games.rows
+    if season_ends:
+        games.keep(pl.col("result").is_not_null()).require_dates("--season-ends")
+        is_later = (rows["date"] > season_ends).fill_null(False)
+        if is_later.all():
+            raise InputError(
+                f"{examples(games.files)}: --season-ends {season_ends} is before the season's "
+                f"first game, on {rows['date'].min()!s}. Give a later day, or another --season."
+            )
+        why, advice = f"after {season_ends}, when the regular season ends", ""
+    elif rows["date"].has_nulls():
+        return rows, []
+    else:
+        home, away, days = (
+            rows[name].to_physical().to_numpy() for name in ("home", "away", "date")
+        )
+        is_later = pl.Series(playoff_games(home, away, days, len(games.teams)))
+        why = f"from {rows['date'].filter(is_later).min()!s} on, which have the shape of playoffs"
+        advice = "To set the last day that counts, use --season-ends."
+    later = rows.filter(is_later)
+    if later.is_empty():
+        return rows, []
+    finding = f"Left out {counted(len(later), 'game')} {why}."
+    return rows.filter(~is_later), [
+        Note("playoffs", finding, len(later), games.places(later), advice)
+    ]

@@ -1,0 +1,69 @@
+"""Standings and projections as a terminal shows them: records as 10-3-1, chances as percentages."""
+
+from typing import Any
+
+import polars as pl
+
+from levelrank import SummaryTable
+
+LETTERS = {"wins": "W", "losses": "L", "ties": "T", "overtime_losses": "OTL"}
+SCOPES = {"home_": "home", "away_": "away", "conference_": "in_conference"}
+HIDDEN = ("season", "overtime_wins", "best_place", "worst_place")
+
+
+def for_terminal(table: SummaryTable, with_places: bool) -> pl.DataFrame:
+    chances = table.summary.get("chances", [])
+    shown = table.drop(table.summary["team_info"])
+    shown = _with_records(shown.with_columns(_percentages(table[name]) for name in chances))
+    for name in ("wins", "points"):
+        shown = _joined(shown, [f"{name}_low", f"{name}_high"], f"{name}_range")
+    hidden = [*HIDDEN, *(["win_percentage"] if "points" in table.columns else [])]
+    hidden += [name for name in chances if name.startswith("round_")][-1:]  # it is `champion`
+    if not with_places:
+        hidden += [name for name in chances if name.startswith("place_")]
+    return shown.drop(hidden, strict=False)
+
+
+def closing(summary: dict[str, Any]) -> str:
+    if "simulations" not in summary:
+        return ""
+    rounds = " A round's chance is that of winning it." * ("playoffs" in summary["chances"])
+    return (
+        f"From {summary['simulations']:,} simulated seasons, so a chance has a simulation error of "
+        f"at most {100 * summary['simulation_error']:.2g} percentage points. Ranges hold "
+        f"{100 * summary['confidence']:g}% of the seasons.{rounds}"
+    )
+
+
+def _percentages(chances: pl.Series) -> pl.Series:
+    """0% and 100% only for what is settled."""
+    chance = pl.lit(chances)
+    text = pl.select(
+        pl.when(chance.is_in([0.0, 1.0]))
+        .then(pl.format("{}%", (100 * chance).cast(pl.Int64)))
+        .when(chance < 0.001)
+        .then(pl.lit("<0.1%"))
+        .when(chance > 0.999)
+        .then(pl.lit(">99.9%"))
+        .otherwise(pl.format("{}%", (100 * chance).round(1)))
+    ).to_series()
+    return text.str.pad_start(max(len(chances.name), len(">99.9%"))).rename(chances.name)
+
+
+def _with_records(table: pl.DataFrame) -> pl.DataFrame:
+    """Each record as one column, without ties if there are none."""
+    parts = [name for name in LETTERS if name in table.columns]
+    if table["ties"].sum() == 0:
+        parts.remove("ties")
+        table = table.drop([f"{prefix}ties" for prefix in ("", *SCOPES)], strict=False)
+    for prefix, name in {"": "-".join(LETTERS[part] for part in parts), **SCOPES}.items():
+        table = _joined(table, [prefix + part for part in parts], name)
+    return table
+
+
+def _joined(table: pl.DataFrame, names: list[str], heading: str) -> pl.DataFrame:
+    """These columns, if the table has them, as one."""
+    if not set(names) <= set(table.columns):
+        return table
+    joined = table.with_columns(pl.concat_str(names, separator="-"))
+    return joined.drop(names[1:]).rename({names[0]: heading})
