@@ -163,7 +163,8 @@ def test_tie_chances_match_the_leagues_ties(model):
     assert chances.min() > 0
     assert chances.sum(axis=1) == approx(1)
     no_ties = games.filter(pl.col("home_score") != pl.col("away_score"))
-    assert "tie_probability" not in levelrank.predict(no_ties, [tuple(names([0, 1]))], model=model)
+    untied = levelrank.predict(no_ties, [tuple(names([0, 1]))], model=model)
+    assert untied["tie_probability"].item() == 0
 
 
 def test_history_says_when_its_anchor_has_not_yet_played(caplog):

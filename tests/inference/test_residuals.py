@@ -59,7 +59,7 @@ def test_a_perfect_fit_raises_no_flag():
 
 @pytest.mark.parametrize("model", ["bradley-terry", "dual-proportion"])
 def test_likelihood_residuals_are_results_less_chances(stevens, model):
-    fit = levelrank.rate(stevens, model=model)
+    fit = levelrank.rate(stevens, model=model, paper=True, prior_ties=0.5)
     table, predicted = fit.residuals(), fit.predict(stevens.select("home", "away"))
     expected = predicted["win_probability"] + predicted["tie_probability"] / 2
     assert table["adjusted"].to_list() == pytest.approx(expected.to_list())

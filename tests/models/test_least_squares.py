@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import levelrank
+from levelrank.inference.comparisons import comparison
 from levelrank.registry import MODELS
 from tests.networks import KINDS, DenseTwin, dates, datum, league, names, random_pairs, shape
 
@@ -55,10 +56,8 @@ def test_equals_dense_pseudo_inverse(kind, size, half_life, solver):
     one, other = random_pairs(random, len(table), 300)
     together = table["group"].to_numpy()[one] == table["group"].to_numpy()[other]
     one, other = one[together], other[together]
-    fixtures = pl.DataFrame(
-        {"home": table["team"][one], "away": table["team"][other], "neutral": 1}
-    )
-    assert_close(fit.predict(fixtures)["se"], twin.se(shift[one] - shift[other]))
+    compared = comparison(fit.seasons[None].estimate, one, other, 0.95)
+    assert_close(compared["se"], twin.se(shift[one] - shift[other]))
 
     alone = levelrank.rate(games, solver=solver, half_life=half_life, no_se=True).table
     assert_close(alone.sort("team")["rating"], shift @ twin.parameters)

@@ -205,7 +205,7 @@ def test_a_runaway_home_advantage_is_an_error(model):
 @pytest.mark.parametrize(("model", "edge"), [("bradley-terry", 3), ("dual-proportion", 2)])
 def test_a_tie_is_half_a_win_each_way(model, edge):
     games = league([0, 0], [1, 1], [1, 0])
-    row = levelrank.compare(games, ("T00000", "T00001"), model=model, prior_ties=0, big_win=5)
+    row = levelrank.compare(games, ("T00000", "T00001"), model=model, paper=True, big_win=5)
     assert row.select("margin", "win_probability").row(0) == approx((np.log(edge), 0.75))
 
 

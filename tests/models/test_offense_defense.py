@@ -20,7 +20,10 @@ def test_equals_bassetts_regression_on_single_scores(solver):
 
     predicted = fit.predict(games.select("home", "away", "neutral"))
     fitted = rows @ estimator @ scores
-    assert_allclose(np.r_[predicted["home_score"], predicted["away_score"]], fitted)
+    hosts, visitors = np.split(fitted, 2)
+    assert_allclose(fit.residuals()["adjusted"], hosts - visitors)
+    assert_allclose(predicted["home_score"] + predicted["away_score"], hosts + visitors)
+    assert_allclose(predicted["home_score"] - predicted["away_score"], predicted["margin"])
 
     at_home, visiting = np.split(scores - fitted, 2)
     margin = ((at_home - visiting) ** 2).sum() / (len(games) - 25)
@@ -66,5 +69,5 @@ def test_a_blunder_in_both_scores_is_flagged():
 def test_no_score_is_predicted_below_zero():
     scores = {"home_score": [4, 4, 5, 4], "away_score": [0, 0, 0, 1]}
     games = pl.DataFrame({"home": list("abcb"), "away": list("bcdd"), **scores})
-    row = levelrank.predict(games, [("a", "d")], model="offense-defense", no_home=True)
+    row = levelrank.predict(games, [("a", "d")], model="offense-defense", paper=True)
     assert row.select("home_score", "away_score").row(0) == (row["margin"].item(), 0)

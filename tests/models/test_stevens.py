@@ -72,10 +72,10 @@ def test_edina_against_blake(stevens):
 def test_one_game_varies_more_than_its_expectation(stevens):
     from scipy import stats
 
-    fit = levelrank.rate(stevens[:9], no_home=True)
-    spread = 0.95219 * np.sqrt(1 + 2 / 3)
+    fit = levelrank.rate(stevens[:9], paper=True)
+    spread = 0.95219 * np.sqrt(5 / 4) * np.sqrt(1 + 2 / 3)
     assert fit.compare("MG", "EP")["win_probability"].item() == approx(
-        stats.t.cdf(4 / 3 / spread, 5), abs=1e-5
+        stats.t.cdf(4 / 3 / spread, 4), abs=1e-5
     )
     game = fit.predict([("MG", "EP")]).row(0, named=True)
-    assert game["prediction_high"] == approx(4 / 3 + stats.t.ppf(0.975, 5) * spread, abs=1e-4)
+    assert game["prediction_high"] == approx(4 / 3 + stats.t.ppf(0.975, 4) * spread, abs=1e-4)

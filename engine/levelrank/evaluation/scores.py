@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 CHANCES = "win_probability", "tie_probability", "loss_probability"
+FORECAST_COLUMNS = "margin", "prediction_low", "prediction_high", *CHANCES
 LOSSES = "log_loss", "brier", "rps"
 LEAST_CHANCE = 1e-6  # or one result that was called impossible would make a log loss infinite
 STRONG_FAVOURITE = 0.8

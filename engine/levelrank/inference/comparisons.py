@@ -14,8 +14,8 @@ from levelrank.models.pairings import Pairings
 
 def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float) -> pl.DataFrame:
     """Each team against its opponent at a neutral site (Stevens, 4-8 and 4-10)."""
-    edges = _edges(estimate, Pairings.neutral(team, opponent))
-    margin = _margin_columns(estimate, edges, confidence)
+    edges = linked_edges(estimate, Pairings.neutral(team, opponent))
+    margin = margin_columns(edges, estimate.dof, confidence)
     t, p_value = t_test(margin["margin"], margin["se"], estimate.dof)
     teams = estimate.league.teams
     return frame(
@@ -32,7 +32,7 @@ def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float
 
 def prediction(estimate: Estimate, fixtures: Pairings, confidence: float) -> pl.DataFrame:
     """Margins and chances for games to come, from the home side's view."""
-    edges, outcomes = _edges(estimate, fixtures), estimate.outcomes
+    edges, outcomes = linked_edges(estimate, fixtures), estimate.outcomes
     expected, chances = outcomes.expected(edges), outcomes.chances(edges)
     teams = estimate.league.teams
     return frame(
@@ -40,11 +40,11 @@ def prediction(estimate: Estimate, fixtures: Pairings, confidence: float) -> pl.
             "home": teams.gather(fixtures.home),
             "away": teams.gather(fixtures.away),
             "neutral": fixtures.at_home == 0,
-            **_margin_columns(estimate, expected, confidence),
+            **margin_columns(expected, outcomes.dof, confidence),
             **outcomes.columns(edges, confidence),
             **estimate.game_columns(fixtures, expected.mean),
             "win_probability": chances.win,
-            **({"tie_probability": chances.tie} if outcomes.tie_rate else {}),
+            "tie_probability": chances.tie,
             "loss_probability": chances.loss,
         }
     )
@@ -52,7 +52,7 @@ def prediction(estimate: Estimate, fixtures: Pairings, confidence: float) -> pl.
 
 def win_chances(estimate: Estimate, team: Ints, opponent: Ints) -> Floats:
     """Each team's chance against its opponent in a neutral game that must have a winner."""
-    edges = _edges(estimate, Pairings.neutral(team, opponent))
+    edges = linked_edges(estimate, Pairings.neutral(team, opponent))
     return estimate.outcomes.win_chance(edges)
 
 
@@ -62,7 +62,8 @@ def t_test(margin: Floats, se: Floats, dof: float) -> tuple[Floats, Floats]:
     return t, 2 * special.stdtr(dof, -np.abs(t))
 
 
-def _edges(estimate: Estimate, pairings: Pairings) -> Edges:
+def linked_edges(estimate: Estimate, pairings: Pairings) -> Edges:
+    """The edges of some pairings, or an error if no games link the teams of one."""
     league = estimate.league
     apart = np.flatnonzero(league.group[pairings.home] != league.group[pairings.away])
     if len(apart):
@@ -75,7 +76,8 @@ def _edges(estimate: Estimate, pairings: Pairings) -> Edges:
     return estimate.edges(pairings)
 
 
-def _margin_columns(estimate: Estimate, edges: Edges, confidence: float) -> NamedArrays:
+def margin_columns(edges: Edges, dof: float, confidence: float) -> NamedArrays:
+    """Expected margins, with their standard errors and intervals."""
     margin, se = edges.mean, np.sqrt(edges.variance)
-    half_width = estimate.critical_t(confidence) * se
+    half_width = special.stdtrit(dof, (1 + confidence) / 2) * se
     return {"margin": margin, "se": se, "low": margin - half_width, "high": margin + half_width}

@@ -119,8 +119,17 @@ class Estimate(ABC):
         found = self.coefficients().get(HOME_ADVANTAGE)
         return found.value if found else None
 
+    def can_forecast(self, pairings: Pairings) -> Bools:
+        """For each pairing, whether both teams are rated and some chain of games links them."""
+        home, away, group = pairings.home, pairings.away, self.league.group
+        return np.asarray((home >= 0) & (away >= 0) & (group[home] == group[away]))
+
     def edges(self, pairings: Pairings) -> Edges:
-        return Edges(self.expected_edges(pairings), self.edge_variance(pairings))
+        return Edges(self.expected_edges(pairings), self.edge_variance(pairings), pairings.at_home)
+
+    def forecast_draws(self, random: np.random.Generator, count: int) -> Draws:
+        """Draws for playing out games to come. They allow for regression to the mean."""
+        return self.draw(random, count)
 
     def critical_t(self, confidence: float) -> float:
         """How many standard errors an interval reaches to each side (Stevens, 4-8)."""

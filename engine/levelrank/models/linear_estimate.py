@@ -8,7 +8,7 @@ import numpy as np
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.scores import ParameterCovariance
-from levelrank.models.estimate import Coefficient, Draws, Estimate
+from levelrank.models.estimate import HOME_ADVANTAGE, Coefficient, Draws, Estimate
 from levelrank.models.families.outcomes import Edges, Outcomes
 from levelrank.models.pairings import Pairings
 from levelrank.models.predictor import Predictor
@@ -25,6 +25,8 @@ class LinearEstimate(Estimate):
     covariance: ParameterCovariance | None  # None under --no-se
     unit_variance: float = 1.0  # S₀², which scales the covariance; NaN if it is unknown
     anchor_variance: float = 0.0  # if an anchor counts as one more observation
+    is_bare: bool = False  # whether chances are the paper's own formula
+    no_home: bool = False  # whether chances are to ignore the venue
 
     def coefficients(self) -> dict[str, Coefficient]:
         predictor, found = self.predictor, {}
@@ -60,8 +62,13 @@ class LinearEstimate(Estimate):
         return self.predictor.rows(pairings) @ self.parameters
 
     def edge_variance(self, pairings: Pairings) -> Floats:
-        cofactors = self._required_covariance().of_rows(self.predictor.rows(pairings))
-        return self.unit_variance * cofactors
+        return self.edges(pairings).variance
+
+    def edges(self, pairings: Pairings) -> Edges:
+        rows = self.predictor.rows(pairings)
+        cofactors = self._required_covariance().of_rows(rows)
+        variance = self.unit_variance * cofactors
+        return Edges(rows @ self.parameters, variance, pairings.at_home, cofactors)
 
     def draw(self, random: np.random.Generator, count: int) -> Draws:
         predictor, datum = self.predictor, self.league.datum
@@ -76,6 +83,24 @@ class LinearEstimate(Estimate):
             coefficients[term.name] = (self.parameters[place] + errors[place]) / term.unit
         return Draws(ratings, coefficients)
 
+    def forecast_draws(self, random: np.random.Generator, count: int) -> Draws:
+        """Each team is drawn towards its group's mean, by as much as its error calls for."""
+        draws, outcomes, league = self.draw(random, count), self.outcomes, self.league
+        if outcomes.prior is None:
+            return draws
+        level = (np.bincount(league.group, self.ratings) / np.bincount(league.group))[league.group]
+        # An edge is the difference of two ratings, and so has twice their variance.
+        teams = Edges(np.sqrt(2) * (self.ratings - level), 2 * self.rating_variance())
+        centred = np.sqrt(2) * (draws.ratings - level[:, None])
+        ratings = level[:, None] + outcomes.regressed(centred, teams) / np.sqrt(2)
+        coefficients = dict(draws.coefficients)
+        if found := self.coefficients().get(HOME_ADVANTAGE):
+            # As in a prediction, it is believed as far as the edge that it is part of.
+            home = Edges(np.array([found.value]), teams.variance.mean(keepdims=True), at_home=1.0)
+            drawn = draws.coefficients[HOME_ADVANTAGE][None]
+            coefficients[HOME_ADVANTAGE] = outcomes.regressed(drawn, home)[0]
+        return Draws(ratings, coefficients)
+
     def fitted(self) -> Floats:
         """The edge of each played game."""
         return self.predictor.design @ self.parameters
@@ -84,11 +109,21 @@ class LinearEstimate(Estimate):
     def fitted_edges(self) -> Edges:
         """The edge of each played game, with its variance."""
         cofactors = self._required_covariance().of_fitted(self.predictor.design)
-        return Edges(self.fitted(), self.unit_variance * cofactors)
+        return Edges(self.fitted(), self.unit_variance * cofactors, self.league.at_home, cofactors)
 
     def release(self) -> None:
         if self.covariance:
             self.covariance.release()
+
+    @property
+    def _regresses(self) -> bool:
+        """Whether forecasts allow for regression to the mean, which needs standard errors."""
+        return self.has_errors and not self.is_bare
+
+    @property
+    def _venues(self) -> Floats:
+        """For each played game, 1 if a side is at home and that may count."""
+        return np.zeros_like(self.league.at_home) if self.no_home else self.league.at_home
 
     def _with_ties(self, outcomes: AnyOutcomes) -> AnyOutcomes:
         """The outcomes, with ties as common as they have been in this league."""

@@ -12,6 +12,7 @@ from levelrank.linalg.newton_solver import NewtonSolver
 from levelrank.linalg.scores import ParameterCovariance, Scores
 from levelrank.linalg.system import System
 from levelrank.models.estimate import NamedArrays, Pulls
+from levelrank.models.families.edge_prior import EdgePrior
 from levelrank.models.families.links import Link
 from levelrank.models.families.objective import (
     Objective,
@@ -41,7 +42,10 @@ class WinEstimate(LinearEstimate):
 
     @cached_property
     def outcomes(self) -> WinOutcomes:
-        return self._with_ties(WinOutcomes(distribution=self.distribution))
+        link, prior = self.distribution, None
+        if self._regresses:
+            prior = EdgePrior.from_wins(self.league, self._venues, link, self._left_out())
+        return self._with_ties(WinOutcomes(distribution=link, prior=prior, is_bare=self.is_bare))
 
     def residual_columns(self, confidence: float) -> NamedArrays:
         """Results (1, ½ or 0) against fitted chances: Pearson's residuals."""
@@ -77,6 +81,16 @@ class WinEstimate(LinearEstimate):
         super().release()
         self.cofactors.release()
 
+    def _left_out(self) -> tuple[Floats, Floats]:
+        """Each game's edge and its variance in a fit without it, by one step of Fisher scoring."""
+        league, edge, variance = self.league, self.fitted_edges.mean, self.fitted_edges.variance
+        cofactors = self.cofactors.of_fitted(self.predictor.design)
+        redundancy = np.maximum(1 - self.information * cofactors, 1e-6)
+        chance = self.distribution(edge)
+        spread = np.maximum(chance * self.distribution(-edge), 1e-300)
+        score = (league.result - chance) * np.sqrt(league.weight * self.information / spread)
+        return edge - cofactors * score / redundancy, variance / redundancy
+
 
 @dataclass(frozen=True)
 class Binary:
@@ -108,6 +122,8 @@ class Binary:
             has_errors=not options.no_se,
             details=convergence(optimum, games.value),
             notes=predictor.terms.notes,
+            is_bare=options.paper,
+            no_home=options.no_home,
             predictor=predictor,
             parameters=optimum.parameters,
             covariance=None if options.no_se else covariance,

@@ -70,6 +70,8 @@ class DualProportion:
             has_errors=not options.no_se,
             details=details,
             notes=(*predictor.terms.notes, *notes),
+            is_bare=options.paper,
+            no_home=options.no_home,
             predictor=predictor,
             parameters=parameters,
             covariance=covariance,

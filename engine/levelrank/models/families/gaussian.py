@@ -1,6 +1,6 @@
 """Margins with normal errors, fitted by least squares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from levelrank.arrays import Bools, Floats
 from levelrank.errors import InputError, examples
 from levelrank.models.estimate import NamedArrays, Pulls
 from levelrank.models.families.adjustment import Adjustment
+from levelrank.models.families.edge_prior import EdgePrior
 from levelrank.models.families.outcomes import MarginOutcomes
 from levelrank.models.families.snooping import FALSE_ALARM, find_blunders
 from levelrank.models.league import League
@@ -59,7 +60,13 @@ class MarginEstimate(LinearEstimate):
             least_variance=league.least_variance,
             points_per_unit=self.points_per_unit,
             whole_scores=league.has_whole_scores,
+            unit_variance=self.unit_variance,
         )
+        if self._regresses:
+            spare = self.adjustment.residual_dof
+            prior = EdgePrior.from_margins(league, self._venues, self.game_variance, spare)
+            dof = float(np.fmax(self.dof, league.decay.sum()))
+            outcomes = replace(outcomes, prior=prior, game_variance=prior.game_variance, dof=dof)
         return self._with_ties(outcomes)
 
     def residual_columns(self, confidence: float) -> NamedArrays:
@@ -120,6 +127,8 @@ class Gaussian:
             dof=adjustment.effective_dof,
             details={"dof": adjustment.dof, "sigma0": unit_variance**0.5},
             notes=(*predictor.terms.notes, *notes),
+            is_bare=options.paper,
+            no_home=options.no_home,
             predictor=predictor,
             parameters=parameters,
             covariance=adjustment.covariance,

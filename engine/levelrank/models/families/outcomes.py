@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Bools, Floats, ratio
+from levelrank.models.families.edge_prior import EdgePrior, normal_variance
 
 
 class Edges(NamedTuple):
@@ -17,6 +18,8 @@ class Edges(NamedTuple):
 
     mean: Floats
     variance: Floats
+    at_home: Floats | float = 0.0  # 1, −1 for the visitor's view, or 0 at a neutral site
+    cofactors: Floats | None = None  # variance / S₀², which is known even where S₀ is not
 
 
 class Chances(NamedTuple):
@@ -32,6 +35,10 @@ class Outcomes(ABC):
     has_margins: ClassVar[bool]
     # κ: a game that one side would win with chance p is tied with chance κ·2p(1 − p).
     tie_rate: float = 0.0
+    # For regression to the mean. None under --paper, and where the ratings are already shrunk.
+    prior: EdgePrior | None = None
+    dof: float = np.inf  # of the t distribution behind a prediction's intervals
+    points_per_unit: float = 1.0  # real points for each point of an edge; more under a cap
 
     @abstractmethod
     def win_chance(self, edges: Edges) -> Floats:
@@ -41,9 +48,25 @@ class Outcomes(ABC):
     def sample(self, edge: Floats, random: np.random.Generator) -> Floats:
         """A margin for each true edge, of any shape; only its sign unless `has_margins`."""
 
+    @abstractmethod
+    def shared_variance(self, edges: Edges) -> Floats:
+        """The part of a result's variance that is due to the ratings' error, from 0 to 1.
+
+        Every game between the same two teams has that part in common.
+        """
+
     def expected(self, edges: Edges) -> Edges:
-        """The edges as a prediction gives them."""
-        return edges
+        """The edges as a prediction gives them: an unsure one is drawn towards the usual."""
+        if self.prior is None or not edges.variance.any():
+            return Edges(edges.mean, edges.variance)
+        return Edges(*self.prior.posterior(edges.mean, edges.variance, edges.at_home))
+
+    def regressed(self, draws: Floats, edges: Edges) -> Floats:
+        """Draws (edges, count) about some estimates, moved to where `expected` puts them."""
+        expected = self.expected(edges)
+        scale = np.sqrt(ratio(expected.variance, np.maximum(edges.variance, 1e-12)))
+        moved = expected.mean[:, None] + scale[:, None] * (draws - edges.mean[:, None])
+        return np.asarray(moved / self.points_per_unit)
 
     def chances(self, edges: Edges) -> Chances:
         """A tie's chance is taken equally from both sides."""
@@ -76,9 +99,18 @@ class WinOutcomes(Outcomes):
 
     has_margins = False
     distribution: Callable[[Floats], Floats]
+    is_bare: bool = False  # whether an estimated edge is taken for the true one, as the papers do
 
     def win_chance(self, edges: Edges) -> Floats:
-        return self.distribution(edges.mean)
+        """F averaged over the edge's error, by the formula that is exact for a normal F."""
+        if self.is_bare:
+            return self.distribution(edges.mean)
+        edge, luck = self.expected(edges), normal_variance(self.distribution)
+        return self.distribution(edge.mean / np.sqrt(1 + edge.variance / luck))
+
+    def shared_variance(self, edges: Edges) -> Floats:
+        variance = np.zeros_like(edges.mean) if self.is_bare else self.expected(edges).variance
+        return variance / (variance + normal_variance(self.distribution))
 
     def sample(self, edge: Floats, random: np.random.Generator) -> Floats:
         luck = random.random(edge.shape, dtype=_precision_of(edge))
@@ -91,13 +123,23 @@ class MarginOutcomes(Outcomes):
 
     has_margins = True
     game_variance: float  # of one game's margin about its expectation
-    dof: float = np.inf  # of that variance
     least_variance: float = 0.0
-    points_per_unit: float = 1.0  # real points for each point of an edge; more under a cap
     whole_scores: bool = False
+    unit_variance: float = np.nan  # the S₀² that is a factor of the edges' variances
 
     def expected(self, edges: Edges) -> Edges:
-        return Edges(self.points_per_unit * edges.mean, self.points_per_unit**2 * edges.variance)
+        margin = self.points_per_unit * edges.mean
+        if self.prior is None:
+            return Edges(margin, self.points_per_unit**2 * edges.variance)
+        # A few games measure S₀ badly or not at all, so the prior's own figure takes its place.
+        cofactors = edges.cofactors
+        if cofactors is None:
+            cofactors = edges.variance / (self.unit_variance if self.unit_variance > 0 else 1.0)
+        return super().expected(Edges(margin, self.game_variance * cofactors, edges.at_home))
+
+    def shared_variance(self, edges: Edges) -> Floats:
+        margin = self.expected(edges)
+        return margin.variance / self._spread(margin) ** 2
 
     def win_chance(self, edges: Edges) -> Floats:
         margin = self.expected(edges)
