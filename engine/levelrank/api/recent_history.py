@@ -17,6 +17,7 @@ from levelrank.options import Options
 COLUMNS = ("date", "team", "group", "rank", "rating", "se", "low", "high")
 # The most dates, for a season of at least so many games.
 MOST_DATES = {1_000_000: 0, 100_000: 2, 10_000: 10, 0: 30}
+HALF_LIVES = 5  # a longer history than this, or than a year, is shown only that far back
 RATINGS_ALONE_FROM = 100_000  # games
 
 
@@ -30,7 +31,7 @@ def latest_history(seasons: Mapping[Season, Games], options: Options) -> pl.Data
     earlier = seasons if spans_seasons(options) else {}
     no_se = options.no_se or len(own.rows) >= RATINGS_ALONE_FROM
     tables = []
-    for day in _dates(own):
+    for day in _dates(own, options):
         so_far = {**earlier, season: own.keep(pl.col("date") <= day)}
         then = replace(options, until=day, rank_range=False, no_se=no_se)
         try:
@@ -43,14 +44,18 @@ def latest_history(seasons: Mapping[Season, Games], options: Options) -> pl.Data
     return pl.concat(tables) if tables else pl.DataFrame()
 
 
-def _dates(games: Games) -> list[date]:
+def _dates(games: Games, options: Options) -> list[date]:
     """Whole weeks apart, or whole days in a short season, and only those that bring new games."""
     most = next(most for least, most in MOST_DATES.items() if len(games.rows) >= least)
     played = games.rows["date"].unique().sort()
     if not most or played.has_nulls():
         return []
     span = (played[-1] - played[0]).days + 1
+    if options.half_life:
+        span = min(span, max(math.ceil(HALF_LIVES * options.half_life), 365))
     unit = 7 if span > 21 else 1
-    days = dates_of(games, timedelta(days=unit * math.ceil(span / (most + 1) / unit)))[:-1]
+    days = dates_of(games, timedelta(days=unit * math.ceil(span / (most + 1) / unit)))[
+        -most - 1 : -1
+    ]
     known = played.search_sorted(pl.Series(days, dtype=pl.Date), "right").to_list()
     return [day for day, now, before in zip(days, known, [0, *known], strict=False) if now > before]

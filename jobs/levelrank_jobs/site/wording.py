@@ -22,22 +22,22 @@ MODELS = {
     ),
     "least-squares": (
         "Least squares",
-        "These ratings are the ones that best fit the margins of this season's games, allowing "
-        "for each opponent and venue. Nothing is carried over from earlier seasons.",
+        "These ratings are the ones that best fit the margins of the games, allowing for each "
+        "opponent and venue. They know nothing of a team but its results in those games.",
     ),
     "offense-defense": (
         "Offense and defense",
-        "These ratings best fit both sides' scores in this season's games, and split each team's "
+        "These ratings best fit both sides' scores in the games, and split each team's "
         "strength into scoring and stopping opponents.",
     ),
     "dual-proportion": (
         "Dual proportion",
-        "These ratings rest on who won this season's games, and on whether a win was a big one. "
+        "These ratings rest on who won the games, and on whether a win was a big one. "
         "Running up the score beyond that earns nothing.",
     ),
     "bradley-terry": (
         "Bradley-Terry",
-        "These ratings rest only on who won this season's games, against whom and where. The "
+        "These ratings rest only on who won the games, against whom and where. The "
         "score plays no part.",
     ),
 }
@@ -149,7 +149,8 @@ def accuracy_in_words(pairs: Mapping[str, Any]) -> str:
     most, worst = (math.ceil(1000 * pairs[name]) / 10 for name in ("most", "worst"))
     return (
         f"{opening} Of {pairs['pairs']:,} pairs checked against the exact figure, 99% were within "
-        f"{most:g}% of it, and the worst was {worst:g}% off."
+        f"{most:g}% of it, and the worst was {worst:g}% off. The largest errors are for teams "
+        "with many opponents in common, whose gap is then surer than it is said to be."
     )
 
 

@@ -46,3 +46,16 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def page_of(cli, tmp_path):
+    """Run a command on some games, and give the page that it writes."""
+
+    def run(command, games, *arguments):
+        games.write_csv(tmp_path / "games.csv")
+        outcome = cli(command, tmp_path / "games.csv", *arguments, "-o", tmp_path / "page.html")
+        assert outcome.status == 0, outcome.err
+        return tmp_path / "page.html"
+
+    return run

@@ -3,7 +3,8 @@ const MOST_LINES = 6;
 const swatch = (index) => html("i", { class: `swatch series-${index % MOST_LINES}` });
 
 // Each series has a `name` and `points` of { x, y, words }, in order. Alone, a series shows the
-// band from its points' `low` to `high`. `x.words(value)` names a place on the horizontal axis.
+// band from its points' `low` to `high`. `x.words(value)` names a place on the horizontal axis,
+// and `x.first` is the place to read out at first, if not the last.
 function lineChart({ description, series, x, y = {} }) {
   return chartBox((box, width) => {
     const points = series.flatMap((line) => line.points);
@@ -34,7 +35,7 @@ function lineChart({ description, series, x, y = {} }) {
       words: () => [html("b", {}, x.words(place)), eachAt(place, (point, line, index) =>
         html("span", {}, series.length > 1 && [swatch(index), html("bdi", {}, line.name), " "], point.words))],
     }));
-    box.replaceChildren(root, readout(root, spots, spots.length - 1));
+    box.replaceChildren(root, readout(root, spots, places.indexOf(x.first ?? places.at(-1))));
   });
 }
 

@@ -19,15 +19,18 @@ function searcher(textsOf) {
   function texts(item) {
     if (!known.has(item)) {
       const own = textsOf(item).filter((text) => text != null).map(String);
-      known.set(item, { whole: `\n${own.map(folded).join("\n")}\n`, typed: own.join("\n").toLowerCase() });
+      const whole = `\n${own.map(folded).join("\n")}\n`;
+      known.set(item, { whole, words: whole.replaceAll("\n", " "), typed: own.join("\n").toLowerCase() });
     }
     return known.get(item);
   }
   return (items, query) => {
     const wanted = folded(query), words = wanted.split(" "), typed = query.trim().toLowerCase();
     // The text as typed also counts, so that "Sain" finds Saint Louis on the way to "Saint".
-    const all = items.filter((item) =>
-      words.every((word) => texts(item).whole.includes(word)) || texts(item).typed.includes(typed));
+    const holding = (parts) => items.filter((item) =>
+      parts.every((part) => texts(item).words.includes(part)) || texts(item).typed.includes(typed));
+    const atWordStarts = holding(words.map((word) => ` ${word}`));
+    const all = atWordStarts.length ? atWordStarts : holding(words);
     return { all, exact: all.filter((item) => texts(item).whole.includes(`\n${wanted}\n`)) };
   };
 }

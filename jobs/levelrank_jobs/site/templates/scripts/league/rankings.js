@@ -55,7 +55,8 @@ function rankingColumns(season, teams, within, since) {
     },
     { name: "bar", label: "", unsorted: true, style: "wide bar", value: (team) => team.low, cellsFor: rangeBars },
     {
-      name: "record", label: "Record", cell: record, about: "Wins, losses and any ties, in the games that are rated.",
+      name: "record", label: "Record", style: teams.some((team) => record(team).length > 8) ? "wide" : "",
+      cell: record, about: "Wins, losses and any ties, in the games that are rated.",
       value: (team) => (team.wins + team.ties / 2 + 0.5) / (team.games + 1),
     },
     within && { ...rank, label: "Overall", style: "wide", about: "The rank among all teams." },

@@ -15,7 +15,10 @@ async function careerChart(season, teams) {
     name: team.team, points: (await season.career(team)).map((row) => ratingPoint(row.season, row)),
   })));
   if (!series.some(({ points }) => points.length > 1)) return null;
-  const x = { leastStep: 1, label: (index) => names[index] ?? "", words: (index) => `Season ${names[index]}` };
+  const x = {
+    leastStep: 1, label: (index) => names[index] ?? "", words: (index) => `Season ${names[index]}`,
+    first: season.model.seasons.indexOf(season.about),
+  };
   return lineChart({ description: "Rating by season", series, x });
 }
 
