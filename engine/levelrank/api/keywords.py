@@ -1,7 +1,7 @@
 """The keywords of the public functions. `make keywords` writes this file."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import TypedDict
 
 from levelrank.options.kinds import TableSource
@@ -25,28 +25,6 @@ class PlanKeywords(TypedDict, total=False):
     covariate: str | Sequence[str] | None
     division: str | None
     team_info: TableSource | None
-    solver: str | None
-    jobs: int | None
-
-
-class BacktestKeywords(TypedDict, total=False):
-    model: TableSource | None
-    predictors: TableSource | None
-    league: str | None
-    points: float | str | Sequence[float] | None
-    seed_bonus: float | str | Sequence[float] | None
-    rule: str | None
-    seasons: int | str | Sequence[int | str] | None
-    validation: str | None
-    totals: bool | None
-    no_home: bool | None
-    cap: float | None
-    half_life: float | None
-    prior_ties: float | None
-    big_win: float | None
-    covariate: str | Sequence[str] | None
-    division: str | None
-    paper: bool | None
     solver: str | None
     jobs: int | None
 
@@ -157,6 +135,31 @@ class PoolKeywords(PlanKeywords, total=False):
     pick_shares: TableSource | None
     simulations: int | None
     seed: int | None
+    no_home: bool | None
+    cap: float | None
+    half_life: float | None
+    prior_ties: float | None
+    big_win: float | None
+    paper: bool | None
+
+
+class BacktestKeywords(PlanKeywords, total=False):
+    test_from: date | str | None
+    every: timedelta | int | str | None
+    benchmark: str | None
+    ties: str | None
+    per_game: bool | None
+    by_week: bool | None
+    calibration: bool | None
+    model: TableSource | None
+    predictors: TableSource | None
+    league: str | None
+    points: float | str | Sequence[float] | None
+    seed_bonus: float | str | Sequence[float] | None
+    rule: str | None
+    seasons: int | str | Sequence[int | str] | None
+    validation: str | None
+    totals: bool | None
     no_home: bool | None
     cap: float | None
     half_life: float | None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
 from typing import Any, Generic, TypeVar
 
-from levelrank.options import season, tournaments
+from levelrank.options import forecasts, season, tournaments
 from levelrank.options.declaring import OptionSet, Scope, refuse_unknown
 from levelrank.options.kinds import checked
 from levelrank.options.ratings import Options, idle_note
@@ -62,7 +62,7 @@ HISTORY = Keywords("a history", TABLES, OptionSet)
 STANDINGS = Keywords("standings", CHANCES | Scope.TEAM_INFO, season.StandingsOptions)
 PROJECT = Keywords("a projection", CHANCES | Scope.TEAM_INFO, season.ProjectOptions)
 
-BACKTEST = Keywords("a backtest", tournaments.FOLDER, tournaments.BacktestOptions)
+BACKTEST = Keywords("a backtest", CHANCES, forecasts.AnyBacktestOptions)
 ODDS = Keywords("odds", CHANCES, tournaments.OddsOptions)
 BRACKET = Keywords("a bracket", CHANCES, tournaments.BracketOptions)
 POOL = Keywords("a pool", CHANCES, tournaments.PoolOptions)

@@ -10,19 +10,22 @@ from levelrank_jobs.cli.declare import options_of, output_option, summary_option
 
 
 @click.command()
-@click.argument("data")
+@click.argument("data", nargs=-1, required=True, metavar="GAMES... | DATA")
 @output_option
 @summary_option
 @options_of(BACKTEST)
 def backtest(**given: Any) -> None:
-    """Score forecasts on past tournaments.
+    """Score forecasts on past games or tournaments.
 
-    DATA is a folder in Kaggle's layout. Repeat --model to compare several.
+    With GAMES and --test-from DATE, each day is forecast from the days before it. DATA is a folder
+    of tournaments in Kaggle's layout. Name several models to compare them.
     """
     from levelrank.api.tournaments import input_files
     from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
 
     data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
+    if len(data) == 1:
+        data = data[0]
     prepare_outputs(output, summary, input_files(data, given), given)
     table = levelrank.backtest(data, **given)
     write_summary(table.summary, summary)
