@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from levelrank.arrays import Floats, Ints
-from levelrank.linalg.design import Bordered, find_pairs
+from levelrank.linalg.design import Bordered, Design, find_pairs
 from levelrank.linalg.factor import Pattern, Symmetric
 
 
@@ -42,3 +42,9 @@ class Penalty:
     @cached_property
     def _between_nodes(self) -> sparse.coo_array:
         return sparse.triu(self._gram[: self.nodes, : self.nodes], k=1, format="coo")
+
+
+def penalised_normal(design: Design, weights: Floats, penalty: Penalty | None) -> Bordered:
+    """AᵀPA + RᵀR."""
+    normal = design.normal(weights)
+    return normal + penalty.normal(design.pattern) if penalty else normal

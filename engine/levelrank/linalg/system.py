@@ -81,11 +81,18 @@ class System:
         """Q₀, or Q₀·meat·Q₀, at any pairs."""
         return self.factor.entries(pairs, meat and self._ground(meat, 0.0))
 
-    def sample(self, random: np.random.Generator, draws: int) -> Floats:
-        """Errors with covariance Q, as (parameters, draws)."""
+    def sample(
+        self, random: np.random.Generator, draws: int, meat: Bordered | None = None
+    ) -> Floats:
+        """Errors with covariance Q, or Q·meat·Q, as (parameters, draws)."""
+        if meat:
+            # If z has the covariance meat⁻¹, then meat·z has the covariance meat.
+            inverse_draws = System(self.network, meat, self.grounded).sample(random, draws)
+            return self.solve(meat @ inverse_draws)
         size = len(self.grounded)
         core = self.factor.sample(random.standard_normal((size, draws))) * ~self.grounded[:, None]
-        root = np.linalg.cholesky(self.schur_inverse)
+        values, vectors = np.linalg.eigh(self.schur_inverse)
+        root = vectors * np.sqrt(np.abs(values)) @ vectors.T
         errors: Floats = self.coupling @ root @ random.standard_normal((len(root), draws))
         errors[:size] += core
         return errors

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from levelrank.arrays import Floats, Ints
-from levelrank.linalg.scores import ParameterCovariance
+from levelrank.linalg.covariance import Covariance
 from levelrank.models.estimate import HOME_ADVANTAGE, Coefficient, Draws, Estimate
 from levelrank.models.families.outcomes import Edges, Outcomes
 from levelrank.models.pairings import Pairings
@@ -22,7 +22,7 @@ class LinearEstimate(Estimate):
 
     predictor: Predictor
     parameters: Floats  # the predictor's, on no particular datum, and then any of the family's
-    covariance: ParameterCovariance | None  # None under --no-se
+    covariance: Covariance | None  # None under --no-se
     unit_variance: float = 1.0  # S₀², which scales the covariance; NaN if it is unknown
     anchor_variance: float = 0.0  # if an anchor counts as one more observation
     is_bare: bool = False  # whether chances are the paper's own formula
@@ -72,7 +72,9 @@ class LinearEstimate(Estimate):
 
     def draw(self, random: np.random.Generator, count: int) -> Draws:
         predictor, datum = self.predictor, self.league.datum
-        errors = np.sqrt(self.unit_variance) * self._required_covariance().sample(random, count)
+        covariance = self._required_covariance()
+        errors = covariance.system.sample(random, count, covariance.meat)
+        errors *= np.sqrt(self.unit_variance)
         ratings = self.ratings[:, None] + datum.centred(errors[self._team_nodes])
         if self.anchor_variance > 0:
             noise = random.standard_normal((self.league.groups, count))
@@ -141,7 +143,7 @@ class LinearEstimate(Estimate):
         """By group: the variance of the level that the datum fixes."""
         return np.asarray(self.anchor_variance * self.league.datum.anchored)
 
-    def _required_covariance(self) -> ParameterCovariance:
+    def _required_covariance(self) -> Covariance:
         self.require_errors()
         assert self.covariance
         return self.covariance

@@ -8,7 +8,7 @@ from scipy import sparse
 from levelrank.arrays import Floats
 from levelrank.linalg.design import Bordered, Design
 from levelrank.linalg.network import Network
-from levelrank.linalg.penalty import Penalty
+from levelrank.linalg.penalty import Penalty, penalised_normal
 from levelrank.models.league import League
 from levelrank.models.light_links import (
     MOST_FOR_ITERATIONS,
@@ -55,8 +55,7 @@ class Predictor:
 
     def normal(self, weights: Floats) -> Bordered:
         """AᵀPA, with the penalty's part added."""
-        normal = self.design.normal(weights)
-        return normal + self.penalty.normal(self.design.pattern) if self.penalty else normal
+        return penalised_normal(self.design, weights, self.penalty)
 
     def gradient(self, slope: Floats, parameters: Floats) -> Floats:
         """The gradient of an objective that has this slope in each edge, less the penalty's."""

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from levelrank.arrays import Bools, Floats, ratio
+from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.design import Design
 from levelrank.linalg.iterative import IterativeSolver
 from levelrank.linalg.network import Network
-from levelrank.linalg.penalty import Penalty
-from levelrank.linalg.scores import ParameterCovariance, Scores
+from levelrank.linalg.penalty import Penalty, penalised_normal
 from levelrank.linalg.system import System
 from levelrank.models.league import League
 
@@ -34,15 +34,12 @@ class Adjustment:
     ) -> None:
         self.league, self.design, self.dof = league, design, dof
         self._penalty, self._grounded = penalty, grounded
-        normal = design.normal(league.weight)
-        if penalty:
-            normal += penalty.normal(design.pattern)
-        self.system = System(network, normal, grounded)
-        self.cofactors = ParameterCovariance(self.system)
+        self.system = System(network, penalised_normal(design, league.weight, penalty), grounded)
+        self.cofactors = Covariance(self.system)
         self.covariance = self.cofactors if with_errors else None
         if with_errors and league.decays:
-            scores = Scores(design, league.weight * league.decay, penalty)
-            self.covariance = ParameterCovariance(self.system, scores)
+            meat = penalised_normal(design, league.weight * league.decay, penalty)
+            self.covariance = Covariance(self.system, meat)
 
     def solve(self, observed: Floats) -> tuple[Floats, str]:
         """The parameters, on no particular datum, and the solver that found them."""

@@ -9,7 +9,6 @@ import numpy as np
 from levelrank.arrays import Bools, Floats, ratio
 from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.newton_solver import NewtonSolver
-from levelrank.linalg.scores import ParameterCovariance, Scores
 from levelrank.linalg.system import System
 from levelrank.models.estimate import NamedArrays, Pulls
 from levelrank.models.families.edge_prior import EdgePrior
@@ -109,12 +108,11 @@ class Binary:
         games = self.link.loss(design @ optimum.parameters, *results)
         prior_share = 2 * prior.half_tie / league.weight
         normal = predictor.normal(games.curvature * (1 + prior_share))
-        cofactors = covariance = ParameterCovariance(System(network, normal))
+        cofactors = covariance = Covariance(System(network, normal))
         if league.decays and not options.no_se:
             variance = games.curvature * (league.decay + prior_share)
             predictor.require_sound_sandwich(variance)
-            scores = Scores(design, variance, predictor.penalty)
-            covariance = ParameterCovariance(cofactors.system, scores)
+            covariance = Covariance(cofactors.system, predictor.normal(variance))
         return WinEstimate(
             league=league,
             ratings=predictor.ratings(optimum.parameters),

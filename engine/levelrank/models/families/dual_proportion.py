@@ -10,7 +10,6 @@ from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.design import Bordered
 from levelrank.linalg.newton import Optimum
 from levelrank.linalg.newton_solver import Evaluation
-from levelrank.linalg.scores import ParameterCovariance, Scores
 from levelrank.linalg.system import System
 from levelrank.models.estimate import HOME_ADVANTAGE, Details
 from levelrank.models.families.big_wins import BETA_LIMITS, BigWinObjective
@@ -109,7 +108,7 @@ def _sandwich(
     games: LogLikelihood,
     ties: Floats,
     beta_slope: Floats | None,
-) -> ParameterCovariance:
+) -> Covariance:
     """H⁻¹JH⁻¹, which ℓ needs because a big win counts three times.
 
     A fit follows each game a little, so the game's score is divided by 1 − its leverage. `ties`
@@ -118,12 +117,14 @@ def _sandwich(
     """
     leverage = games.curvature * Covariance(hessian).of_fitted(predictor.design)
     inflation = 1 / (1 - np.minimum(leverage, MOST_LEVERAGE)) ** 2
-    scores = Scores(predictor.design, inflation * games.slope**2 + ties, predictor.penalty)
-    predictor.require_sound_sandwich(scores.variance)
+    squared_scores = inflation * games.slope**2 + ties
+    predictor.require_sound_sandwich(squared_scores)
+    meat = predictor.normal(squared_scores)
     if beta_slope is not None:
         inflated = inflation * beta_slope
-        scores = replace(scores, across=inflated * games.slope, last=float(inflated @ beta_slope))
-    return ParameterCovariance(hessian, scores)
+        across = predictor.design.transposed_times(inflated * games.slope)
+        meat = meat.extended(across, float(inflated @ beta_slope))
+    return Covariance(hessian, meat)
 
 
 def _beta_details(beta: float, covariance: Covariance | None) -> Details:
