@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
+from scipy import special, stats
 
 import levelrank
 from levelrank.games.read import read_games
@@ -56,6 +57,25 @@ def test_a_series_from_any_score(pattern, sites):
     for won, lost in product(range(len(sites) // 2 + 1), repeat=2):
         expected = played_out(sites, {"H": at_home, "A": away}, won, lost)
         assert Series(pattern).chance(at_home, away, won, lost) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shared", [0.05, 0.5, 0.95])
+@pytest.mark.parametrize(("won", "lost"), [(0, 0), (1, 3)])
+def test_the_ratings_error_is_the_same_in_every_game(shared, won, lost):
+    """A margin is its expectation, the ratings' error and the game's own luck."""
+    expectation, spread, luck = {"H": 7.0, "A": 1.0}, 12, 12 * (1 - shared) ** 0.5
+
+    def given(error):
+        chances = {site: special.ndtr((mean + error) / luck) for site, mean in expectation.items()}
+        return played_out("HHAAAHH", chances, won, lost)
+
+    def game(site):
+        return special.ndtr(np.array([expectation["H" if site == 1 else "A"] / spread]))
+
+    series = Series((2, 3, 2), "first")
+    chance = series.first_wins_with_error(game, np.array([shared]), np.ones(1), won, lost)
+    expected = stats.norm(scale=spread * shared**0.5).expect(given)
+    assert chance.item() == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize(

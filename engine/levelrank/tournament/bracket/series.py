@@ -6,6 +6,7 @@ from itertools import groupby
 from math import comb
 
 import numpy as np
+from scipy import special
 
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, counted, examples
@@ -15,6 +16,7 @@ from levelrank.options.tournaments import SeriesOptions
 from levelrank.tournament.bracket.tree import Bracket
 
 HOME, AWAY, NEUTRAL = 1, -1, 0
+MOST_SHARED = 0.99  # of a game's variance; nearer to 1, the grid would need ever more points
 
 # (first, second, site): the chance that `first`, at that site, wins one game. The teams are
 # arrays of a bracket's team numbers, both of one shape.
@@ -81,11 +83,40 @@ class Series:
             neutral = game(NEUTRAL)
             return self.chance(neutral, neutral, won, lost)
         at_home, away = game(HOME), game(AWAY)
-        as_host, as_guest = (
-            self.chance(at_home, away, won, lost),
-            self.chance(away, at_home, won, lost),
+        hosts = hosting > 0
+        chance = self.chance(
+            np.where(hosts, at_home, away), np.where(hosts, away, at_home), won, lost
         )
-        return hosting * as_host + (1 - hosting) * as_guest
+        if (either := hosting == 0.5).any():
+            chance[either] += self.chance(away[either], at_home[either], won, lost)
+            chance[either] /= 2
+        return chance
+
+    def first_wins_with_error(
+        self,
+        game: Callable[[int], Floats],
+        shared: Floats,
+        hosting: Floats,
+        won: int = 0,
+        lost: int = 0,
+    ) -> Floats:
+        """As `first_wins`, where a part ρ (`shared`) of each game's variance is the ratings' error.
+
+        That error is the same in every game of a series, so it does not average out. Given an
+        error of u standard deviations, a game's chance p becomes Φ((Φ⁻¹(p) + u√ρ) / √(1 − ρ)).
+        """
+        games_left = self.length - won - lost
+        if games_left == 1 or not shared.any():
+            return self.first_wins(game, hosting, won, lost)
+        shared = shared.clip(max=MOST_SHARED)
+        slope, stretch = np.sqrt(shared / (1 - shared)), 1 / np.sqrt(1 - shared)
+        sites = (HOME, AWAY) if self.has_host else (NEUTRAL,)
+        leads = {site: stretch * special.ndtri(game(site)) for site in sites}
+        chance = np.zeros(len(shared))
+        for error, weight in _normal_grid(steepness=np.nanmax(slope) * games_left**0.5):
+            given = {site: special.ndtr(lead + error * slope) for site, lead in leads.items()}
+            chance += weight * self.first_wins(given.__getitem__, hosting, won, lost)
+        return chance.clip(0, 1)
 
 
 def series_by_round(bracket: Bracket, options: SeriesOptions) -> list[Series]:
@@ -148,6 +179,17 @@ def rounds_won(bracket: Bracket, winners: Ints) -> Ints:
     through = np.full((len(winners), bracket.size), bracket.rounds)
     np.put_along_axis(through, losers, bracket.round - 1, axis=1)
     return through
+
+
+def _normal_grid(steepness: float) -> list[tuple[float, float]]:
+    """Points and weights that average Φ(steepness·u), or the like, over a standard normal u.
+
+    On such smooth functions the trapezoid rule is good to about eight digits at this step.
+    """
+    step = 1 / np.hypot(1, steepness)
+    points = step * np.arange(-np.ceil(6 / step), np.ceil(6 / step) + 1)
+    density = np.exp(-(points**2) / 2)
+    return list(zip(points, density / density.sum(), strict=True))
 
 
 def _exactly(wins: int, games: int, chance: Floats) -> Floats:
