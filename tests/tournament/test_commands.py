@@ -1,9 +1,7 @@
 """The tournament commands as a user meets them, bad input included."""
 
 import json
-import math
 import sys
-from statistics import NormalDist
 
 import polars as pl
 import pytest
@@ -234,9 +232,7 @@ def test_all_pairs_cover_the_season_and_keep_the_fields_chances(cli, own_folder)
     assert every.join(field, "ID", "semi", maintain_order="left").equals(field)
     fit = levelrank.rate(own_folder / "MRegularSeasonCompactResults.csv", season=2012)
     for pair, chance in every.join(field, "ID", "anti").gather_every(100).rows():
-        margin, se = fit.compare(*pair.split("_")[1:]).select("margin", "se").row(0)
-        expected = NormalDist(0, math.hypot(se, fit.summary["fits"][0]["sigma0"])).cdf(margin)
-        assert chance == pytest.approx(expected, abs=0.005)
+        assert chance == pytest.approx(fit.compare(*pair.split("_")[1:])["win_probability"].item())
     assert "--all-pairs is for a DATA folder" in refusal(cli("odds", *HOCKEY, "--all-pairs"))
 
 

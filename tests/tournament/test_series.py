@@ -112,6 +112,21 @@ def test_odds_follow_from_the_chances_in_single_games(options, opening, final):
         assert picks["probability"][-1] == pytest.approx(champion[picks["team"][-1]])
 
 
+def test_a_series_allows_for_the_doubt_about_the_ratings():
+    """The margins of a series are normal, and correlated through the error of the expected one."""
+    games, model = GAMES.head(30), {"model": "least-squares"}
+    fixture = {"home": [A], "away": [B], "neutral": [True]}
+    row = levelrank.predict(games, fixture, **model).row(0, named=True)
+    single = row["win_probability"]
+    shared = ((row["high"] - row["low"]) / (row["prediction_high"] - row["prediction_low"])) ** 2
+    covariance = shared + (1 - shared) * np.eye(7)
+    margins = stats.multivariate_normal(np.full(7, special.ndtri(single)), covariance)
+    simulated = ((margins.rvs(200_000, random_state=0) > 0).sum(axis=1) > 3).mean()
+    odds = levelrank.odds(games, bracket=[A, B], best_of=7, **model)
+    assert odds.filter(team=A)["round_1"].item() == pytest.approx(simulated, abs=0.003)
+    assert abs(simulated - played_out("N" * 7, {"N": single})) > 0.01
+
+
 def test_equal_seeds_are_equally_likely_to_host():
     field = {"team": [A, B], "seed": [1, 1]}
     odds = levelrank.odds(GAMES, bracket=field, home_side="seed", **BARE)

@@ -53,6 +53,15 @@ def test_the_games_alone_are_enough(cli, own_folder):
     assert cli("odds", own_folder, "--all-pairs").table["ID"].to_list() == ids(2012)
 
 
+def test_teams_that_no_games_link_have_pairs_too(cli, own_folder):
+    before_the_draw(own_folder)
+    with (own_folder / f"M{GAMES}.csv").open("a") as games:
+        games.write("2012,50,1141,70,1142,60,H\n")
+    table = cli("odds", own_folder, "--all-pairs").table
+    assert len(table) == 42 * 41 / 2
+    assert table["Pred"].is_between(0, 1, closed="none").all()
+
+
 def test_men_and_women_are_in_one_file(cli, own_folder):
     add_women(own_folder, [2011, 2012])
     table = cli("odds", own_folder, "--all-pairs").table

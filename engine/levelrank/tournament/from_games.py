@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import FitError, InputError, examples
 from levelrank.games.seasons import Season
-from levelrank.inference.comparisons import win_chances
+from levelrank.inference.comparisons import linked_edges
 from levelrank.models.estimate import Estimate
 from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
 from levelrank.options import Options
+from levelrank.options.forecasts import forecast_model
+from levelrank.options.kinds import ModelName, checked
 from levelrank.options.ratings import idle_note
 from levelrank.options.tournaments import FieldOptions
-from levelrank.tournament.bracket.odds import with_known_results
+from levelrank.tournament.bracket.odds import as_square, with_known_results
 from levelrank.tournament.bracket.results import read_results
-from levelrank.tournament.bracket.series import NEUTRAL, Series, series_by_round, series_notes
+from levelrank.tournament.bracket.series import HOME, NEUTRAL, Series, series_by_round, series_notes
 from levelrank.tournament.bracket.tree import Bracket
 from levelrank.tournament.outlook import Outlook
 
@@ -28,8 +29,8 @@ def rating_options(options: FieldOptions, ratings: Options) -> Options:
     """The options of the fit, with the model and season that the tournament's own name."""
     if options.predictors or options.league:
         raise InputError("--predictors and --league are for a DATA folder, not for a games file.")
-    model = Options.parse({"model": next(iter(options.model), None)}).model
-    return replace(ratings, model=model, season=options.season)
+    named = checked("model", options.model[0], ModelName) if options.model else None
+    return forecast_model(replace(ratings, season=options.season), named)
 
 
 def games_outlook(
@@ -46,37 +47,56 @@ def games_outlook(
     reading = Options(aliases=ratings.aliases)
     known, under_way, result_notes = read_results(options.results, bracket, series, season, reading)
 
-    def first_wins(round_: int, first: Ints, second: Ints, won: int = 0, lost: int = 0) -> Floats:
-        hosting = series[round_].hosting(bracket.seeds[first], bracket.seeds[second])
-        game = partial(_game_chances, estimate, teams[first], teams[second])
-        return series[round_].first_wins(game, hosting, won, lost)
+    first, second = np.triu_indices(bracket.size, 1)
+    games = _SingleGames(estimate, teams[first], teams[second])
+    rounds = bracket.meeting[first, second]
 
-    pairings = np.full((bracket.size, bracket.size), 0.5)
-    for round_ in np.unique(bracket.round).tolist():
-        first, second = np.nonzero(np.triu(bracket.meeting == round_))
-        pairings[first, second] = first_wins(round_, first, second)
-        pairings[second, first] = 1 - pairings[first, second]
-    if np.isnan(pairings).any():
-        raise FitError(
-            f"{examples(estimate.league.games.files)}: the games are too few to show how much "
-            "results vary. Add games, or use --model bradley-terry."
+    def first_wins(round_: int, pairs: Bools, won: int = 0, lost: int = 0) -> Floats:
+        played_as = series[round_]
+        hosting = played_as.hosting(bracket.seeds[first[pairs]], bracket.seeds[second[pairs]])
+        shared = games.at(HOME if played_as.has_host else NEUTRAL).shared_variance[pairs]
+        return played_as.first_wins_with_error(
+            lambda site: games.at(site).chance[pairs], shared, hosting, won, lost
         )
-    chances = pairings.copy()
+
+    from_start = np.empty(len(first))
+    for round_ in np.unique(rounds).tolist():
+        from_start[rounds == round_] = first_wins(round_, rounds == round_)
+    from_now = from_start.copy()
     for one, other, won, lost in under_way:
-        pair = np.array([one]), np.array([other])
-        [chance] = first_wins(bracket.meeting[one, other], *pair, won, lost)
-        chances[one, other], chances[other, one] = chance, 1 - chance
+        pair = (first == one) & (second == other)
+        from_now[pair] = first_wins(bracket.meeting[one, other], pair, won, lost)
     notes = [*series_notes(bracket, series, options), *_home_notes(estimate, series), *result_notes]
-    chances = with_known_results(bracket, chances, known)
-    return Outlook(season, bracket, known, pairings, chances, summary, notes)
+    chances = with_known_results(bracket, as_square(bracket.size, from_now), known)
+    return Outlook(
+        season, bracket, known, as_square(bracket.size, from_start), chances, summary, notes
+    )
 
 
-def _game_chances(estimate: Estimate, first: Ints, second: Ints, site: int) -> Floats:
-    if site == NEUTRAL:
-        return win_chances(estimate, first, second)
-    win_chances(estimate, first, second)  # refuses teams that no games link
-    edges = estimate.edges(Pairings(first, second, np.full(len(first), float(site))))
-    return estimate.outcomes.win_chance(edges)
+class _Game(NamedTuple):
+    chance: Floats
+    shared_variance: Floats
+
+
+class _SingleGames:
+    """One game between each of some pairs. A site is worked out when it is first asked for."""
+
+    def __init__(self, estimate: Estimate, first: Ints, second: Ints) -> None:
+        self._estimate, self._first, self._second = estimate, first, second
+        self._by_site: dict[int, _Game] = {}
+
+    def at(self, site: int) -> _Game:
+        if site not in self._by_site:
+            estimate, at_home = self._estimate, np.full(len(self._first), float(site))
+            edges = linked_edges(estimate, Pairings(self._first, self._second, at_home))
+            chance = estimate.outcomes.win_chance(edges)
+            if np.isnan(chance).any():
+                raise FitError(
+                    f"{examples(estimate.league.games.files)}: the games are too few to show how "
+                    "much results vary. Add games, or use --model dynamic."
+                )
+            self._by_site[site] = _Game(chance, estimate.outcomes.shared_variance(edges))
+        return self._by_site[site]
 
 
 def _home_notes(estimate: Estimate, series: Sequence[Series]) -> list[Note]:

@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, TooLargeError
 from levelrank.games.seasons import Season
+from levelrank.models import fit_model
+from levelrank.models.league import League
+from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.options.ratings import idle_note
 from levelrank.options.tournaments import OddsOptions
+from levelrank.tournament.bracket.odds import as_square
 from levelrank.tournament.bracket.tree import Bracket, Entrant
 from levelrank.tournament.forecasts import FORECASTERS
-from levelrank.tournament.forecasts.fold import Forecaster, differences
+from levelrank.tournament.forecasts.fold import Forecaster
 from levelrank.tournament.from_folder import event_outlook, named_season, open_folder
 from levelrank.tournament.kaggle.files import leagues_in
 from levelrank.tournament.kaggle.folder import Event, Folder
@@ -96,11 +99,7 @@ def _league_pairs(
     event_of = partial(_field_or_everyone, folder)
     outlook = event_outlook(folder, models, season, event_of, options, jobs)
     field = field_pairs(outlook, options)
-    teams, fit = _teams_of(folder, season), folder.regular(season).components
-    edges = differences(fit.ratings["margin"][teams])
-    chances = special.ndtr(edges / fit.spreads(fit.variance[teams]))
-    every = pair_table(season, _ids(folder, teams), chances)
-    table = every.update(field.table, "ID", "full").sort("ID")
+    table = _least_squares_pairs(folder, season).update(field.table, "ID", "full").sort("ID")
     notes = [*field.notes]
     if (covered := len(field.table)) < len(table):
         finding = (
@@ -109,6 +108,14 @@ def _league_pairs(
         notes.append(Note("result", finding))
     is_drawn = not np.isnan(outlook.bracket.seeds).all()
     return replace(outlook, is_drawn=is_drawn), Answer(table, {}, notes)
+
+
+def _least_squares_pairs(folder: Folder, season: int) -> pl.DataFrame:
+    """Kaggle wants every pair, so groups that no games link are taken to be level on average."""
+    keys = _ids(folder, _teams_of(folder, season))
+    estimate = fit_model(League.of(folder.regular(season).games, Options()), Options())
+    edges = estimate.edges(Pairings.neutral(*np.triu_indices(len(keys), 1)))
+    return pair_table(season, keys, as_square(len(keys), estimate.outcomes.win_chance(edges)))
 
 
 def _field_or_everyone(folder: Folder, season: int) -> Event:

@@ -9,6 +9,14 @@ from levelrank.arrays import Floats, Ints
 from levelrank.tournament.bracket.tree import Bracket
 
 
+def as_square(size: int, upper: Floats) -> Floats:
+    """The chances of all pairs, from those of each i < j in the order of `np.triu_indices`."""
+    first, second = np.triu_indices(size, 1)
+    chances = np.full((size, size), 0.5)
+    chances[first, second], chances[second, first] = upper, 1 - upper
+    return chances
+
+
 def with_known_results(bracket: Bracket, chances: Floats, through: Ints) -> Floats:
     """The chances, with the games that are already decided made certain."""
     decided = bracket.meeting <= through[:, None]
