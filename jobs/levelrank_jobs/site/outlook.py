@@ -37,6 +37,7 @@ def add_outlook(results: LeagueResults, pieces: Pieces) -> dict[str, Any]:
     if results.projection is not None:
         shown = projection_shown(results.projection)
         added["projection"] = _add(shown, projection_remark(results.projection), pieces)
+        added["projection"]["places"] = pieces.add(rows=described(places_shown(results.projection)))
     if results.coming is not None:
         games = results.coming.select(*COMING, cs.ends_with("_probability"))
         games = games.with_columns(pl.col("margin").round(1))
@@ -62,15 +63,24 @@ def projection_shown(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def standings_remark(table: pl.DataFrame) -> str:
-    return str(getattr(table, "summary", {}).get("rule", ""))
+    return str(getattr(table, "summary", {}).get("rules", ""))
 
 
 def projection_remark(table: pl.DataFrame) -> str:
-    seasons = getattr(table, "summary", {}).get("simulations")
+    summary = getattr(table, "summary", {})
+    allowing = "by computer, allowing for luck and for doubt about the ratings."
+    if "simulations" not in summary:
+        return f"The rest of the season was played out many times {allowing}"
     return (
-        f"The rest of the season was played out {f'{seasons:,}' if seasons else 'many'} times by "
-        "computer, allowing for luck and for doubt about the ratings."
+        f"The rest of the season was played out {summary['simulations']:,} times {allowing} "
+        f"Ranges hold {100 * summary['confidence']:g}% of those seasons. Playing them out again "
+        f"could move a chance by about {100 * summary['simulation_error']:.1g} in 100."
     )
+
+
+def places_shown(table: pl.DataFrame) -> pl.DataFrame:
+    """Each team's chance of each place in its table."""
+    return table.select("team", cs.matches(r"^place_\d+$"))
 
 
 def _add(table: pl.DataFrame, remark: str, pieces: Pieces) -> dict[str, Any]:

@@ -48,6 +48,8 @@ def table_page(
         data["table"] = described(outlook.standings_shown(table), outlook.GLOSSARY)
     elif {"games_left", "expected_wins"} <= set(table.columns):
         data["table"] = described(outlook.projection_shown(table), outlook.GLOSSARY)
+        if (places := outlook.places_shown(table)).width > 1:
+            data["more"] = [{"title": "The chance of each place", "columns": described(places)}]
     else:
         data["table"] = as_columns(table)
     if {"date", "team", "rating"} <= set(table.columns) and table["date"].dtype == pl.Date:

@@ -30,13 +30,28 @@ async function teamOutlookCard(season, team) {
   const { rows, packed, remark } = await publishedTable(season, "projection");
   const row = rows.find((each) => each.team === team.team);
   if (!row) return null;
+  const places = await loadRows(data.projection.places);
   const expected = (name, label) => row[`expected_${name}`] != null &&
     [label, fixed(row[`expected_${name}`], 1), row[`${name}_low`] != null && `Range ${span(row[`${name}_low`], row[`${name}_high`], 0)}`];
   const chances = packed.filter(({ name, kind }) => kind === "chance" && row[name] != null)
     .map(({ name, label, canBeCertain }) => [label, percent(row[name], canBeCertain)]);
   return card("projection", "How the season may end",
     figures(expected("wins", "Expected wins"), expected("points", "Expected points"), ...chances),
+    placeChances(places.find((each) => each.team === team.team), row.table),
     quiet(remark, " ", html("a", { href: season.href("projection") }, "See every team")));
+}
+
+// The chance of each final place, as bars. Places that are all but impossible are left off the ends.
+function placeChances(row, tableName) {
+  const all = Object.keys(row).filter((name) => name.startsWith("place_"))
+    .map((name) => ({ place: name.slice("place_".length), chance: row[name] ?? 0 }));
+  const isLikely = ({ chance }) => chance >= 0.005, most = Math.max(...all.map(({ chance }) => chance));
+  const shown = all.slice(all.findIndex(isLikely), all.findLastIndex(isLikely) + 1);
+  return shown.length > 1 && [
+    html("h3", {}, `The chance of each place${tableName ? ` in ${tableName}` : ""}`),
+    html("ol", { class: "places" }, shown.map(({ place, chance }) => html("li", { style: `--size: ${chance / most}` },
+      html("span", { class: "quiet" }, percent(chance, true)), html("i", {}), html("b", {}, place)))),
+  ];
 }
 
 const chanceColumn = (name, label, about) => ({ name, label, about, cell: (game) => chanceCell(game[name]) });
