@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-TODAY = date(2026, 2, 7)
+TODAY = date(2026, 1, 24)
 SEASONS = (2024, 2025, 2026)
 STEMS = "Alder Birch Cedar Crane Elk Fern Granite Heron Larch Maple Otter Willow".split()  # noqa: SIM905
 CONFERENCES = {"Lakes": "Lake", "Highlands": "Ridge", "Prairie": "Grove", "River": "Falls"}

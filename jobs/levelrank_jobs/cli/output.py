@@ -36,7 +36,7 @@ TITLES = {
     "explain": "The games behind a rating",
     "residuals": "Each game against the ratings",
     "history": "Ratings through time",
-    "project": "How the season may end",
+    "project": "Projection",
     "backtest": "How good the forecasts were",
 }
 

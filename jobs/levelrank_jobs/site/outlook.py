@@ -84,8 +84,7 @@ def places_shown(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _add(table: pl.DataFrame, remark: str, pieces: Pieces) -> dict[str, Any]:
-    by = [name for name in table.columns if name == "table"]
-    return {"piece": pieces.add(rows=described(table, GLOSSARY)), "by": by, "remark": remark}
+    return {"piece": pieces.add(rows=described(table, GLOSSARY)), "remark": remark}
 
 
 def _selected(table: pl.DataFrame, names: list[str]) -> pl.DataFrame:

@@ -46,6 +46,7 @@ def table_page(
     data: dict[str, Any] = _backtest_parts(table)
     if {"decided_by", "win_percentage"} <= set(table.columns):
         data["table"] = described(outlook.standings_shown(table), outlook.GLOSSARY)
+        remark = remark or outlook.standings_remark(table)
     elif {"games_left", "expected_wins"} <= set(table.columns):
         data["table"] = described(outlook.projection_shown(table), outlook.GLOSSARY)
         if (places := outlook.places_shown(table)).width > 1:

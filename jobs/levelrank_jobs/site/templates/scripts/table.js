@@ -147,6 +147,15 @@ const table = (settings) => new Table(settings).node;
 // In a table of ratings the ranked teams come first, group by group, and then the unranked.
 const sectionOf = (team) => (team.rank == null ? 1e9 : 0) + (team.group ?? 1);
 
+// The settings for standings and projections, whose column "table" heads each conference's rows.
+function byTable(rows, columns) {
+  const order = new Map([...new Set(rows.map((row) => row.table))].map((name, index) => [name, index]));
+  return {
+    columns: columns.filter(({ name }) => name !== "table"), pageSize: 100,
+    sectionOf: (row) => order.get(row.table), sectionTitle: (row) => row.table,
+  };
+}
+
 // A column of a packed table, which site/glossary.py has described.
 function describedColumn({ name, label, about, kind, digits, lowFirst, canBeCertain }) {
   const cell = {

@@ -43,6 +43,7 @@ function tableCard({ title, columns, rows }, index) {
     key: index ? `t${index}-` : "", rows, columns: columns.map(describedColumn),
     textsOf: rows.length > 10 || !index ? describedTexts(columns) : null,
     sectionOf: (row) => isRatings && address.get("sort") ? sectionOf(row) : 0,
+    ...(!isRatings && columns[0]?.name === "table" && byTable(rows, columns.map(describedColumn))),
   }));
 }
 

@@ -1,24 +1,21 @@
 // Standings, coming games and the projection, where the job has them. All are of the latest season.
-async function publishedTable(season, name) {
-  const { piece, by, remark } = data[name], rows = await loadRows(piece), packed = (await loadPiece(piece)).rows;
-  const columns = packed.filter((column) => !by.includes(column.name)).map((column) =>
-    column.name === "team" ? season.teamColumn() : describedColumn(column));
-  const sectionTitle = (row) => by.map((each) => row[each]).filter((value) => value != null).join(", ");
-  return { rows, packed, columns, sectionTitle, remark };
+async function publishedTable(name) {
+  const { piece, remark } = data[name];
+  return { rows: await loadRows(piece), packed: (await loadPiece(piece)).rows, remark };
 }
 
 async function publishedView(season, name, title) {
-  const { rows, packed, columns, sectionTitle, remark } = await publishedTable(season, name);
-  const sections = new Map([...new Set(rows.map(sectionTitle))].map((each, index) => [each, index]));
-  const chosen = sections.has(address.get("in")) ? address.get("in") : "";
-  const tools = sections.size > 1 && choice("section", "Show", [["", "All"], ...[...sections.keys()].filter(Boolean).map((each) => [each, each])],
+  const { rows, packed, remark } = await publishedTable(name);
+  const columns = packed.map((column) => column.name === "team" ? season.teamColumn() : describedColumn(column));
+  const tables = [...new Set(rows.map((row) => row.table))].filter(Boolean);
+  const chosen = tables.find((each) => each === address.get("in")) ?? "";
+  const tools = tables.length > 1 && choice("section", "Show", [["", "All"], ...tables.map((each) => [each, each])],
     chosen, (value) => address.go(address.with({ in: value, page: null })));
+  const shown = chosen ? rows.filter((row) => row.table === chosen) : rows;
   return {
     title: chosen && `${title}: ${chosen}`,
-    content: card(name, title, remark && html("p", { class: "lead" }, remark), table({
-      rows: chosen ? rows.filter((row) => sectionTitle(row) === chosen) : rows, columns, tools, pageSize: 100,
-      sectionTitle, sectionOf: (row) => sections.get(sectionTitle(row)), textsOf: describedTexts(packed),
-    })),
+    content: card(name, title, remark && html("p", { class: "lead" }, remark),
+      table({ rows: shown, tools, textsOf: describedTexts(packed), ...byTable(shown, columns) })),
   };
 }
 
@@ -27,7 +24,7 @@ const projectionView = (season) => publishedView(season, "projection", "How the 
 
 async function teamOutlookCard(season, team) {
   if (!data.projection || !season.isLatest) return null;
-  const { rows, packed, remark } = await publishedTable(season, "projection");
+  const { rows, packed, remark } = await publishedTable("projection");
   const row = rows.find((each) => each.team === team.team);
   if (!row) return null;
   const places = await loadRows(data.projection.places);
