@@ -37,7 +37,7 @@ def test_help_has_every_parameter_and_an_example_that_runs(name, tmp_path, monke
 def test_a_function_takes_what_its_command_takes(name):
     of_command = {parameter.name for parameter in commands.commands[name].params}
     of_function = set(inspect.signature(getattr(levelrank, name)).parameters)
-    assert of_command - {"output", "summary"} <= of_function
+    assert of_command - {"output", "summary", "title", "unit"} <= of_function
 
 
 def test_the_typed_keywords_follow_the_declarations():

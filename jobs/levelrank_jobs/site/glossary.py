@@ -53,6 +53,8 @@ COMMON: dict[str, Words] = {
     "brier": ("Brier score", "The mean squared error of the chances. Lower is better."),
     "rps": ("Ranked score", "Like the Brier score, with a tie between a win and a loss."),
     "accuracy": ("Favourite won", "The share of games that went the likelier way."),
+    "coverage": ("In range", "The share of margins that fell inside the forecast's range."),
+    "no_forecast": ("No forecast", "Games that the model could not forecast."),
     "margin_rmse": ("Margin error", "How far off the expected margin typically was."),
     "log_loss_difference": ("Log loss, difference", "Below zero, the model beat the baseline."),
     "log_loss_se": ("Give or take", "The standard error of that difference."),

@@ -68,8 +68,8 @@ def _backtest_parts(table: pl.DataFrame) -> dict[str, Any]:
         for name, title in BACKTEST_PARTS.items()
         if (rows := summary.get(name))
     ]
-    digits = {"probability": 4, "win_rate": 4}
-    return {"calibration": packed(calibration.drop_nulls(list(digits)), digits), "more": more}
+    digits = {"probability": 4, "win_rate": 4, "se": 4}
+    return {"calibration": packed(calibration.drop_nulls("win_rate"), digits), "more": more}
 
 
 def render(template: str, title: str, data: Any, table: pl.DataFrame, **context: Any) -> bytes:

@@ -62,6 +62,17 @@ def test_history_charts_the_chosen_teams(page_of, visit):
     assert page.locator("#history .readout span b").all_text_contents() == ratings
 
 
+def test_a_backtest_charts_its_calibration(page_of, visit):
+    games, start = simulate_league(30, seed=1)[0], "2025-04-01"
+    page = visit(page_of("backtest", games, "--test-from", start, "--model", "elo"))
+    bins = levelrank.backtest(games, test_from=start, model="elo").summary["calibration"]
+    assert page.locator("#calibration .dot").count() == len(bins)
+    page.press("#calibration svg", "Home")
+    said, won = bins[0]["probability"], bins[0]["win_rate"]
+    words = f"{said:.0%} on average in {bins[0]['games']} games, and it won {won:.0%}"
+    assert words in page.inner_text("#calibration")
+
+
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_details_of_check_are_whole_and_name_no_folder(page_of, visit, tmp_path, width):
     path = page_of("check", marked_up())

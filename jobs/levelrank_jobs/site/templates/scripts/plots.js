@@ -46,16 +46,18 @@ function bandEnds(band) {
   return band.filter((point) => point.high - point.low <= 1.6 * usual).flatMap((point) => [point.low, point.high]);
 }
 
-// A point has { x, y, words() }, and may have a `style` and a radius `r`.
+// A point has { x, y, words() }, and may have a `style`, a radius `r` and the ends of a `reach` in y.
 function scatterChart({ description, points, x, y, diagonal }) {
   return chartBox((box, width) => {
     const { root, across, up } = axes(width, width < 500 ? 280 : 320, description,
       { ...x, values: [...points.map((point) => point.x), ...(x.values ?? [])] },
-      { ...y, values: [...points.map((point) => point.y), ...(y.values ?? [])] });
+      { ...y, values: [...points.flatMap((point) => [point.y, ...(point.reach || [])]), ...(y.values ?? [])] });
     const radius = points.length < 100 ? 4.5 : 2.5;
     const circle = (point, style, r) => svg("circle", { class: style, cx: across(point.x), cy: up(point.y), r });
     fill(root, {}, [
       diagonal && svg("polyline", { class: "diagonal", points: diagonal.map((end) => `${across(end)},${up(end)}`).join(" ") }),
+      points.filter((point) => point.reach).map(({ x: place, reach }) =>
+        svg("line", { class: "zero", x1: across(place), x2: across(place), y1: up(reach[0]), y2: up(reach[1]) })),
       points.map((point) => circle(point, point.style ?? "point", point.r ?? radius)),
     ]);
     const spots = points.slice().sort((a, b) => a.x - b.x).map((point) => ({

@@ -1,18 +1,20 @@
 // A page for any command's table, with a chart above it for `history` and for `backtest`.
 const pageTables = [{ columns: data.table }, ...(data.more ?? [])].map((part) => ({ ...part, rows: records(part.columns) }));
+if (data.chart === "history") pageTables[0].rows.sort((a, b) => b.date - a.date);
 
+// `rows` come latest first.
 function historyCard(rows) {
-  const lastDay = rows.reduce((day, row) => Math.max(day, row.date), -Infinity);
-  const latestFirst = rows.slice().sort((a, b) => b.date - a.date), byName = new Map();
-  for (const { team, date, rank } of latestFirst) {
+  const lastDay = rows[0]?.date;
+  const byName = new Map();
+  for (const { team, date, rank } of rows) {
     if (!byName.has(team)) byName.set(team, { team, rank: date === lastDay ? rank : null });
   }
   const { chosen, controls } = teamChooser([...byName.values()]);
   const series = chosen.map(({ team }) => ({
     name: team,
-    points: rows.filter((row) => row.team === team && row.rating != null).map((row) => ratingPoint(row.date, row)),
+    points: rows.filter((row) => row.team === team && row.rating != null).map((row) => ratingPoint(row.date, row)).reverse(),
   }));
-  return card("history", "Ratings through time", controls, series.length > 0 &&
+  return card("history", "Chosen teams", controls, series.length > 0 &&
     lineChart({ description: "The chosen teams' ratings by date", series, x: { isDate: true, words: fullDate } }));
 }
 
@@ -21,6 +23,7 @@ function calibrationCard(rows) {
   const most = rows.reduce((games, row) => Math.max(games, row.games), 0);
   const points = rows.map((row) => ({
     x: row.probability, y: row.win_rate, r: 3.5 + 4 * Math.sqrt(row.games / most),
+    reach: row.se && [row.win_rate - 2 * row.se, row.win_rate + 2 * row.se].map((end) => Math.min(Math.max(end, 0), 1)),
     style: `dot series-${models.indexOf(row.model) % MOST_LINES}`,
     words: () => html("span", {}, html("b", {}, row.model), ` gave the favourite ${percent(row.probability)} on average in ` +
       `${counted(row.games, "game")}, and it won ${percent(row.win_rate, true)} of them.`),
@@ -29,7 +32,7 @@ function calibrationCard(rows) {
   const axis = (title) => ({ title, label: (share) => `${Math.round(100 * share)}%`, values: ends });
   return card("calibration", "Did the chances come true?",
     quiet("Games are grouped by the chance that was given. For honest chances the points lie on the dashed line. " +
-      "A larger point stands for more games."),
+      "A larger point stands for more games, and its line shows how far luck could have moved it."),
     html("p", { class: "readout" }, models.map((model, index) => html("span", {}, swatch(index), model))),
     scatterChart({
       description: "The share of games won against the chance given", points, diagonal: ends,
