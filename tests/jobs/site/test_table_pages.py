@@ -64,8 +64,8 @@ def test_history_charts_the_chosen_teams(page_of, visit):
 
 def test_a_backtest_charts_its_calibration(page_of, visit):
     games, start = simulate_league(30, seed=1)[0], "2025-04-01"
-    page = visit(page_of("backtest", games, "--test-from", start, "--model", "elo"))
-    bins = levelrank.backtest(games, test_from=start, model="elo").summary["calibration"]
+    page = visit(page_of("backtest", games, "--test-from", start, "--model", "least-squares"))
+    bins = levelrank.backtest(games, test_from=start, model="least-squares").summary["calibration"]
     assert page.locator("#calibration .dot").count() == len(bins)
     page.press("#calibration svg", "Home")
     said, won = bins[0]["probability"], bins[0]["win_rate"]
