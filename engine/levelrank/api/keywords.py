@@ -87,6 +87,7 @@ class OddsKeywords(PlanKeywords, total=False):
 
 class StandingsKeywords(CheckKeywords, total=False):
     points: str | Sequence[float] | None
+    adjust_points: Mapping[str, float] | str | Sequence[str | tuple[str, float]] | None
     tiebreak: str | Sequence[str] | None
     rank_by: str | None
     rpi_weights: str | Sequence[float] | None
@@ -170,6 +171,7 @@ class BacktestKeywords(PlanKeywords, total=False):
 
 class ProjectKeywords(CheckKeywords, total=False):
     points: str | Sequence[float] | None
+    adjust_points: Mapping[str, float] | str | Sequence[str | tuple[str, float]] | None
     tiebreak: str | Sequence[str] | None
     rank_by: str | None
     rpi_weights: str | Sequence[float] | None

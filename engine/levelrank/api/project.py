@@ -19,6 +19,7 @@ from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.models.estimate import Estimate
 from levelrank.notes import Note
 from levelrank.options import Options
+from levelrank.options.forecasts import forecast_model
 from levelrank.options.functions import PROJECT
 from levelrank.options.kinds import TableSource
 from levelrank.options.ratings import idle_note
@@ -66,6 +67,7 @@ def project(games: TableSource, **options: Unpack[ProjectKeywords]) -> SummaryTa
     (1.0, 4.0)
     """
     rules, shared = PROJECT.parse(options)
+    shared = replace(forecast_model(shared, rules.model), until=rules.until)
     return projection_of(read_schedule(games, shared), shared, rules)
 
 
@@ -73,7 +75,9 @@ def projection_of(
     schedule: Schedule, options: Options, rules: ProjectOptions, fit: Fit | None = None
 ) -> SummaryTable:
     """The projection of games that are already read, and perhaps fitted with the same options."""
-    options = replace(options, until=rules.until or options.until)
+    options = replace(
+        options, until=rules.until or options.until, model=rules.model or options.model
+    )
     read = reading_notes(schedule)
     so_far = _with_games_left(schedule, options, rules)
     # The tie-break by rating goes by this season alone, as it does in the standings.

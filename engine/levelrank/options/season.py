@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from levelrank.options import kinds
 from levelrank.options.declaring import OptionSet, option, switch
+from levelrank.options.forecasts import PredictOptions
 from levelrank.options.kinds import Kind, as_list
 from levelrank.options.tournaments import SeriesOptions
 
@@ -69,6 +70,9 @@ Weights = Annotated[
 Counts = Annotated[
     tuple[int, ...], Kind("a whole number, 1 or more", _counts, "int | str | Sequence[int]")
 ]
+Adjustments = Annotated[
+    tuple[tuple[str, float], ...], kinds.pairs("TEAM=POINTS, such as Everton=-8", float)
+]
 HomeWin = Annotated[float, kinds.number("between 0 and 2, such as 0.6", gt=0, lt=2)]
 Simulations = Annotated[
     int,
@@ -89,6 +93,9 @@ class RulesOptions(OptionSet):
         "RULE",
         "Such as 3-1-0; 2-1-0, where an overtime loss earns 1; 3-2-1-0; or percentage "
         "(the custom of the sport that the scores suggest).",
+    )
+    adjust_points: Adjustments = option(
+        (), "TEAM=POINTS", "Add to a team's points, or deduct, as in Everton=-8.", repeats=True
     )
     tiebreak: Tiebreaks | None = option(
         None, "A,B,...", f"What breaks ties, in order: {', '.join(TIEBREAKS)}.", repeats=True
@@ -119,7 +126,7 @@ class StandingsOptions(RulesOptions):
 
 
 @dataclass(frozen=True)
-class ProjectOptions(SeriesOptions, RulesOptions):
+class ProjectOptions(SeriesOptions, RulesOptions, PredictOptions):
     until: kinds.Day | None = option(
         None, "DATE", "Treat the season's games after this day as still to play."
     )

@@ -1,13 +1,14 @@
 """A season under its league's rules: what both standings and projections start from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from levelrank.arrays import Floats, Ints
-from levelrank.errors import counted
+from levelrank.errors import InputError, counted
+from levelrank.games.cleaning.names import find_teams
 from levelrank.games.table import REGULATION, appearances
 from levelrank.notes import Note
 from levelrank.options.season import RulesOptions
@@ -47,7 +48,20 @@ class Competition:
     def points(self) -> PointsRule:
         given = self.options.points
         rule = usual_rule(self.so_far.known) if given is None else PointsRule.of(given)
-        return rule if self.has_overtime else rule.without_overtime()
+        rule = rule if self.has_overtime else rule.without_overtime()
+        if not self.options.adjust_points:
+            return rule
+        if rule.is_percentage:
+            raise InputError("--adjust-points needs a rule of points. Give one with --points.")
+        return replace(rule, adjustments=self._adjustments()[:, None])
+
+    def _adjustments(self) -> Floats:
+        names, points = zip(*self.options.adjust_points, strict=True)
+        games, positions = self.so_far.games, self.so_far.positions
+        adjusted = find_teams(games, names)
+        for absent in np.setdiff1d(adjusted, positions).tolist():
+            raise InputError(f"--adjust-points: {games.teams[absent]} has no games in this season.")
+        return np.bincount(positions.searchsorted(adjusted), points, len(positions))
 
     @cached_property
     def rpi_rule(self) -> RpiRule:
@@ -105,6 +119,11 @@ class Competition:
         given = self.options.points
         advice = "For other rules, use --points and --tiebreak." if given is None else ""
         notes = [Note("rules", self.in_words(), advice=advice)]
+        if adjusted := self.options.adjust_points:
+            listed = ", ".join(f"{name} {points:+g}" for name, points in adjusted)
+            notes.append(Note("adjusted points", f"Points were adjusted: {listed}.", len(adjusted)))
+        if self.so_far.played.is_empty():
+            notes.append(Note("no games", "No game of this season has been played yet."))
         if given and len(given) > 3 and not self.has_overtime:
             advice = "If a column marks them, name it with --column overtime=NAME."
             notes.append(Note("overtime", "No game is marked as overtime.", advice=advice))

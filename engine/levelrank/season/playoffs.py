@@ -149,6 +149,6 @@ class Playoffs:
             name = self.bracket.entrants[line].name
             raise InputError(
                 f'--playoffs: no team can fill the line "{name}", which '
-                f"is a place among {counted(max(available[line], 0), 'team')}. Correct it, or "
+                f"is a place among {counted(max(int(available[line]), 0), 'team')}. Correct it, or "
                 'make it a "bye".'
             )

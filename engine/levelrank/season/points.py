@@ -28,6 +28,7 @@ class PointsRule:
     overtime_loss: float
     loss: float
     is_percentage: bool = False  # teams are ranked by their points a game
+    adjustments: Floats | float = 0.0  # to each team's total, as (teams, 1)
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "PointsRule":
@@ -64,7 +65,8 @@ class PointsRule:
 
     def total(self, seasons: Seasons, scope: str = "overall") -> Floats:
         """Each team's points."""
-        return self._points(lambda measure: seasons.total(measure, scope), seasons.games(scope))
+        earned = self._points(lambda measure: seasons.total(measure, scope), seasons.games(scope))
+        return earned + self.adjustments if scope == "overall" else earned
 
     def standing(self, seasons: Seasons, scope: str = "overall") -> Floats:
         """What the table is ordered by: points, or win percentage."""

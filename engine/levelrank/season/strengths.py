@@ -28,7 +28,7 @@ class Strengths:
         return self.estimate.league.pairings(self.so_far.left)
 
     def draw(self, random: np.random.Generator, count: int) -> Draws:
-        return self.estimate.draw(random, count)
+        return self.estimate.forecast_draws(random, count)
 
     def outcomes(self, draws: Draws, random: np.random.Generator) -> Floats:
         """(games, seasons): a margin for each game left, or just its sign."""
