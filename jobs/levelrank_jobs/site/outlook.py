@@ -41,7 +41,7 @@ def add_outlook(results: LeagueResults, pieces: Pieces) -> dict[str, Any]:
     if results.coming is not None:
         games = results.coming.select(*COMING, cs.ends_with("_probability"))
         games = games.with_columns(pl.col("margin").round(1))
-        in_points = results.models[0].evidence[-1].about["in_points"]
+        in_points = "prediction_low" in results.coming.columns
         added["coming"] = {"piece": pieces.add(rows=described(games)), "inPoints": in_points}
     return added
 

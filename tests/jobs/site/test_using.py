@@ -126,7 +126,9 @@ def test_sorting_keeps_groups_apart_and_the_unranked_last(page_of, visit):
 def test_a_conference_has_its_own_ranks_and_average(page_of, visit, tmp_path):
     games, info = simulate_league(12, seed=1)[0], tmp_path / "teams.csv"
     teams = sorted(set(games["home"]))
-    pl.DataFrame({"team": teams, "conference": ["East", MARKUP[0]] * 6}).write_csv(info)
+    pl.DataFrame(
+        {"team": teams, "conference": ["East", MARKUP[0]] * 6, "size": [*"AABB"] * 3}
+    ).write_csv(info)
     table = levelrank.rate(games, team_info=info, rank_within="conference").table
     page = visit(page_of("rate", games, "--team-info", info))
     page.click("text=By conference")
@@ -138,6 +140,8 @@ def test_a_conference_has_its_own_ranks_and_average(page_of, visit, tmp_path):
     own = table.filter(conference=MARKUP[0])
     assert column(settled(page), "team") == own["team"].to_list()
     assert column(page, "place") == own["rank_within"].cast(str).to_list()
+    page.get_by_label("Size").select_option("B")
+    assert column(settled(page), "team") == own.filter(size="B")["team"].to_list()
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])

@@ -1,18 +1,25 @@
 // The rating table: all teams, or those of one conference, state or other class.
 function rankingsView(season) {
-  const by = data.classes.find(({ name }) => name === address.get("by")), within = by && address.get("in");
-  const teams = within ? season.teams.filter((team) => String(team[by.name]) === within) : season.teams;
+  const chosen = chosenClasses(), within = [...chosen.values()].join(", ");
+  const teams = season.teams.filter((team) => [...chosen].every(([name, value]) => String(team[name]) === value));
   const { settings, since } = season.model;
   return {
     title: within,
-    content: card("table", within ? `${by.label}: ${within}` : "Rankings",
+    content: card("table", within ? `Rankings: ${within}` : "Rankings",
       html("p", { class: "lead" }, [season.about.meaning, ...settings].join(" ")),
       table({
         rows: teams, columns: rankingColumns(season, teams, within, since), sectionOf,
-        sectionTitle: (team) => sectionTitle(season, team), tools: classChoices(season, by, within),
+        sectionTitle: (team) => sectionTitle(season, team), tools: classChoices(season, chosen),
         textsOf: (team) => [team.team, ...data.classes.map(({ name }) => team[name])],
       })),
   };
+}
+
+// The value that the address asks of each class: "by=state&in=WV&by=size&in=AAA".
+function chosenClasses() {
+  const { params } = address.read(), values = params.getAll("in");
+  return new Map(params.getAll("by").map((name, index) => [name, values[index]])
+    .filter(([name, value]) => value && data.classes.some((each) => each.name === name)));
 }
 
 function sectionTitle(season, { rank, group }) {
@@ -24,11 +31,14 @@ function sectionTitle(season, { rank, group }) {
 const classValues = (season, { name }) =>
   [...new Set(season.teams.map((team) => team[name]).filter((value) => value != null).map(String))].sort(collator.compare);
 
-function classChoices(season, by, within) {
-  if (!data.classes.length) return null;
+function classChoices(season, chosen) {
+  function choose(name, value) {
+    const wanted = [...new Map(chosen).set(name, value)].filter(([, each]) => each);
+    address.go(address.with({ by: wanted.map(([by]) => by), in: wanted.map(([, each]) => each), page: null }));
+  }
   return data.classes.map((each, index) => choice(`class-${index}`, each.label,
-    [["", "All"], ...classValues(season, each).map((value) => [value, value])], each === by ? within : "",
-    (value) => address.go(address.with({ by: value && each.name, in: value, page: null }))));
+    [["", "All"], ...classValues(season, each).map((value) => [value, value])], chosen.get(each.name) ?? "",
+    (value) => choose(each.name, value)));
 }
 
 // Each team's place among those listed. Teams of other groups than the one that holds most get none.
@@ -68,7 +78,7 @@ function rankingColumns(season, teams, within, since) {
       name: "schedule_strength", label: "Schedule", style: "wide", cell: (team) => fixed(team.schedule_strength),
       about: "The average rating of the opponents played. Higher is harder.",
     },
-    ...season.model.extras.filter(({ name }) => !within || name !== address.get("by"))
+    ...season.model.extras.filter(({ name }) => !chosenClasses().has(name))
       .map((extra) => ({ ...describedColumn(extra), style: "wide", ...classLinks(season, extra) })),
   ];
 }
