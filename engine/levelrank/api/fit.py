@@ -10,16 +10,19 @@ import numpy as np
 import polars as pl
 
 from levelrank.api.display import as_html, as_text, plot_ratings
-from levelrank.api.season import SeasonFit, playing, with_season
+from levelrank.api.season import SeasonFit, with_season
+from levelrank.api.summary_table import SummaryTable
 from levelrank.api.team_info import with_team_info
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, examples
 from levelrank.games.seasons import Season
 from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.games.table import Games
-from levelrank.inference.comparisons import comparison, prediction
+from levelrank.inference.advice import few_games_notes, half_life_notes
+from levelrank.inference.comparisons import comparison
 from levelrank.inference.contrasts import contrast_table, covariance_block, sampled_ratings
 from levelrank.inference.explanation import explanation
+from levelrank.inference.prediction import prediction
 from levelrank.notes import Note, texts
 from levelrank.options import Options
 from levelrank.options.kinds import Count, Whole, checked
@@ -43,8 +46,10 @@ class Fit:
         self.options = options
         tables = [fit.table for fit in seasons]
         self.table, info_notes = with_team_info(pl.concat(tables, rechunk=True), games, options)
-        own_notes = merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes
-        own_notes += options.idle_notes()
+        latest = seasons[-1].summary
+        own_notes = few_games_notes(latest["season"], latest["teams"], latest["games"], options)
+        own_notes += merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes
+        own_notes += half_life_notes(games, list(self.seasons), options) + options.idle_notes()
         tell(own_notes)
         self.records = [*games.notes, *own_notes]
         self.notes = texts(self.records)
@@ -77,10 +82,11 @@ class Fit:
         table = comparison(fit.estimate, pair[:1], pair[1:], self.options.confidence)
         return with_season(table, fit.season)
 
-    def predict(self, fixtures: Any, season: Season = None) -> pl.DataFrame:
+    def predict(self, fixtures: Any, season: Season = None) -> SummaryTable:
         """Margins and chances for a table of games to come, or a list of (home, away) pairs.
 
-        A row for each fixture, from the home side's view, in real points even under a cap.
+        A row for each fixture, from the home side's view, in real points even under a cap. It is
+        empty where there is no forecast, and the table's `summary["notes"]` says why.
 
         Examples
         --------
@@ -89,12 +95,11 @@ class Fit:
         ['Sim 01', 'Sim 03']
         """
         fit = self._season(season)
-        rows, notes = read_fixtures(fixtures, self.games, self.options)
+        rows, notes = read_fixtures(fixtures, self.games, self.options, keep_unknown=True)
+        table, unanswered = prediction(fit.estimate, rows, self.options.confidence)
+        notes += unanswered
         tell(notes)
-        league = fit.estimate.league
-        playing(league, rows.select("home", "away").to_numpy().ravel())
-        table = prediction(fit.estimate, league.pairings(rows), self.options.confidence)
-        return table.insert_column(0, rows["date"])
+        return SummaryTable.of(table, {"fits": [fit.summary], "notes": self.notes + texts(notes)})
 
     def explain(self, team: str, season: Season = None) -> pl.DataFrame:
         """A team's games, and how each pulls its rating. The pulls add up to zero.

@@ -13,9 +13,11 @@ from levelrank.evaluation.walk_forward import model_forecasts
 from levelrank.games.read import read_games
 from levelrank.games.seasons import LONGEST_SEASON, split_seasons
 from levelrank.games.table import Games
+from levelrank.inference.advice import half_life_notes
 from levelrank.notes import Note, texts
 from levelrank.options import Options
 from levelrank.options.forecasts import ELO, AnyBacktestOptions, forecast_model
+from levelrank.options.ratings import idle_note
 from levelrank.registry import MODELS, options_not_taken
 from levelrank.runtime.feedback import tell
 
@@ -29,18 +31,16 @@ def backtest_games(
     tell(games.notes)
     calendar = _calendar(games, settings, options)
     benchmark, counts, notes = _benchmark(calendar, settings.benchmark)
-    rating_models = [name for name in models if name != ELO]
-    notes += options.idle_notes(rating_models or [ELO]) + _era_notes(
-        calendar, rating_models, options
-    )
+    notes += _idle_notes(models, options)
 
     forecasts = {}
     for name in models:
         if name == ELO:
             forecasts[name] = elo_forecasts(calendar, with_home=not options.no_home)
         else:
-            forecasts[name], own = model_forecasts(calendar, _options_for(name, options))
-            notes += [note.about(name) for note in own]
+            own = _options_for(name, options)
+            forecasts[name], failures = model_forecasts(calendar, own)
+            notes += [note.about(name) for note in _memory_notes(calendar, own) + failures]
     for name, chances in benchmark.items():
         forecasts[f"{name} (benchmark)" if name in forecasts else name] = chances
 
@@ -116,19 +116,23 @@ def _options_for(model: str, options: Options) -> Options:
     return replace(options, model=model, season=None, **unset)
 
 
-def _era_notes(calendar: Calendar, models: list[str], options: Options) -> list[Note]:
-    """`rate` refuses many years that name no season. A backtest shows what that would do."""
+def _idle_notes(models: list[str], options: Options) -> list[Note]:
+    if rating_models := [name for name in models if name != ELO]:
+        return options.idle_notes(rating_models)
+    unused = {"covariate", *options_not_taken()}
+    return [idle_note(name, ELO) for name in options.changed() if name in unused]
+
+
+def _memory_notes(calendar: Calendar, options: Options) -> list[Note]:
+    """Say so if a model of one season remembers less, or more, than might be thought."""
     rows = calendar.games.rows
-    is_long = rows["date"][-1] - rows["date"][0] > LONGEST_SEASON
-    if not (is_long and rows["season"].has_nulls()) or options.all_together or options.half_life:
+    if options.half_life:
+        return half_life_notes(calendar.games, [rows["season"][-1]], options)
+    is_long = rows["season"].has_nulls() and rows["date"][-1] - rows["date"][0] > LONGEST_SEASON
+    if not is_long or options.all_together or MODELS[options.model].spans_seasons:
         return []
     finding = "The games name no season, so each fit counts all earlier years alike."
-    advice = "Use --half-life DAYS or --season-starts MM-DD."
-    return [
-        Note("no seasons", finding, advice=advice, subject=name)
-        for name in models
-        if not MODELS[name].spans_seasons
-    ]
+    return [Note("no seasons", finding, advice="Use --half-life DAYS or --season-starts MM-DD.")]
 
 
 def _chosen_table(report: Report, settings: AnyBacktestOptions) -> pl.DataFrame:

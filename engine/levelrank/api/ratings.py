@@ -23,12 +23,14 @@ from levelrank.api.season import (
     seasons_up_to,
     spans_seasons,
 )
+from levelrank.api.summary_table import SummaryTable
 from levelrank.errors import InputError
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.notes import Note
 from levelrank.options import Options
+from levelrank.options.forecasts import forecast_model
 from levelrank.options.functions import COMPARE, EXPLAIN, PREDICT, RATE, RESIDUALS
 from levelrank.options.kinds import TableSource
 from levelrank.runtime.feedback import tell
@@ -118,7 +120,7 @@ def residuals(games: TableSource, **options: Unpack[ResidualsKeywords]) -> pl.Da
 @takes(PREDICT)
 def predict(
     games: TableSource, fixtures: TableSource, **options: Unpack[PredictKeywords]
-) -> pl.DataFrame:
+) -> SummaryTable:
     """Give margins and chances for games to come.
 
     Parameters
@@ -130,9 +132,10 @@ def predict(
 
     Returns
     -------
-    polars.DataFrame
+    SummaryTable
         A row for each fixture, from the home side's view: the expected `margin` with its `se`,
-        and the chance of each result.
+        and the chance of each result. A row is empty if there is no forecast, and
+        `summary["notes"]` says why.
 
     Examples
     --------
@@ -140,7 +143,8 @@ def predict(
     >>> levelrank.predict(games, [("Sim 01", "Sim 02")]).select("home", "away").row(0)
     ('Sim 01', 'Sim 02')
     """
-    return fit_games(games, PREDICT.shared(options), latest=True).predict(fixtures)
+    own, shared = PREDICT.parse(options)
+    return fit_games(games, forecast_model(shared, own.model), latest=True).predict(fixtures)
 
 
 @takes(EXPLAIN)

@@ -68,7 +68,7 @@ def calibration(scores: pl.DataFrame) -> pl.DataFrame:
     """Favourites in tenths by the chance they were given, with how often they won."""
     tenth = ((pl.col("favourite_probability") * BINS).ceil() - 1).clip(0, BINS - 1)
     binned = scores.drop_nulls("favourite_probability").with_columns(
-        low=tenth / BINS, high=(tenth + 1) / BINS
+        low=(tenth / BINS).round(1), high=((tenth + 1) / BINS).round(1)
     )
     return _sorted_within_models(_reliability(binned, "low", "high"), "low")
 

@@ -112,7 +112,7 @@ def _forecast(earlier: Games, rows: pl.DataFrame, options: Options) -> NamedArra
     if MODELS[options.model].spans_seasons and not earlier.rows["season"].has_nulls():
         seasons = split_seasons(earlier, options)
     estimate = fit_estimates(seasons, options)[next(reversed(seasons))]
-    columns = forecast_columns(estimate, estimate.league.pairings(rows), options.confidence)
+    columns = forecast_columns(estimate, rows, options.confidence)
     if not estimate.outcomes.has_margins:
         del columns["margin"]  # which is not in points
     return columns

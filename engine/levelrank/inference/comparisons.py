@@ -30,26 +30,6 @@ def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float
     )
 
 
-def prediction(estimate: Estimate, fixtures: Pairings, confidence: float) -> pl.DataFrame:
-    """Margins and chances for games to come, from the home side's view."""
-    edges, outcomes = linked_edges(estimate, fixtures), estimate.outcomes
-    expected, chances = outcomes.expected(edges), outcomes.chances(edges)
-    teams = estimate.league.teams
-    return frame(
-        {
-            "home": teams.gather(fixtures.home),
-            "away": teams.gather(fixtures.away),
-            "neutral": fixtures.at_home == 0,
-            **margin_columns(expected, outcomes.dof, confidence),
-            **outcomes.columns(edges, confidence),
-            **estimate.game_columns(fixtures, expected.mean),
-            "win_probability": chances.win,
-            "tie_probability": chances.tie,
-            "loss_probability": chances.loss,
-        }
-    )
-
-
 def win_chances(estimate: Estimate, team: Ints, opponent: Ints) -> Floats:
     """Each team's chance against its opponent in a neutral game that must have a winner."""
     edges = linked_edges(estimate, Pairings.neutral(team, opponent))

@@ -65,12 +65,17 @@ def residuals(**given: Any) -> None:
 @options_of(functions.PREDICT)
 def predict(**given: Any) -> None:
     """Give margins and chances for games to come."""
+    from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
+
     closing = (
         "All is from the home side's view. low and high bound the expected margin; "
         "prediction_low and prediction_high, where shown, bound one game's result."
     )
-    fit = _fit(given, latest=True)
-    _show(fit, fit.predict(given["fixtures"]), given, closing)
+    output, summary = given.pop("output"), given.pop("summary")
+    prepare_outputs(output, summary, given["games"], given)
+    table = levelrank.predict(**given)
+    write_summary(table.summary, summary)
+    emit(table, output, closing)
 
 
 @click.command()
@@ -142,7 +147,7 @@ def _fit(given: dict[str, Any], latest: bool = False) -> "Fit":
     from levelrank.api.ratings import fit_games
     from levelrank_jobs.cli.output import prepare_outputs
 
-    own = ("games", "output", "summary", "fixtures")
+    own = ("games", "output", "summary")
     options = Options.parse({name: value for name, value in given.items() if name not in own})
     prepare_outputs(given["output"], given["summary"], given["games"], given)
     return fit_games(given["games"], options, latest)
