@@ -30,12 +30,6 @@ def comparison(estimate: Estimate, team: Ints, opponent: Ints, confidence: float
     )
 
 
-def win_chances(estimate: Estimate, team: Ints, opponent: Ints) -> Floats:
-    """Each team's chance against its opponent in a neutral game that must have a winner."""
-    edges = linked_edges(estimate, Pairings.neutral(team, opponent))
-    return estimate.outcomes.win_chance(edges)
-
-
 def t_test(margin: Floats, se: Floats, dof: float) -> tuple[Floats, Floats]:
     """t and the two-sided p-value for the claim that two teams are equal."""
     t = ratio(margin, se)
