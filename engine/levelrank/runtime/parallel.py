@@ -1,20 +1,22 @@
-"""The one place where work is spread over cores, or over a cluster."""
+"""The one place where work is spread over processes."""
 
 import math
 import os
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager
-from functools import cache
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
-
-from threadpoolctl import ThreadpoolController
 
 from levelrank.errors import LevelrankError
 from levelrank.runtime.allocator import keep_freed_pages
 from levelrank.runtime.feedback import advance
+from levelrank.runtime.memory import Allowance, NeedsWholeMemory, allowed, available_memory
+from levelrank.runtime.threads import hold_to_one_thread
+from levelrank.runtime.threads import one_thread as one_thread
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -25,6 +27,51 @@ WORTH_WORKERS = 2.5  # seconds of work; starting workers takes most of one
 class WorkerLostError(LevelrankError):
     """A task has no result, because the process that ran it is gone."""
 
+    @classmethod
+    def died_twice(cls) -> "WorkerLostError":
+        return cls(
+            "A worker process died twice on this, most likely for want of memory. Use fewer "
+            "--jobs, or --no-se."
+        )
+
+
+class Pool(ABC):
+    """Somewhere to run tasks. BLAS has one thread in each, because its sums depend on the number
+    of threads and results must not."""
+
+    def stream(
+        self,
+        work: Callable[[Task], Result],
+        task_at: Callable[[int], Task],
+        seconds: Sequence[float],
+        label: str,
+    ) -> Iterator[tuple[int, Result | WorkerLostError]]:
+        """Each task's number and result, as it is finished. Tasks are made only as needed."""
+        for done, finished in enumerate(self._run(work, task_at, seconds), 1):
+            advance(label, done, len(seconds))
+            yield finished
+
+    @abstractmethod
+    def _run(
+        self,
+        work: Callable[[Task], Result],
+        task_at: Callable[[int], Task],
+        seconds: Sequence[float],
+    ) -> Iterator[tuple[int, Result | WorkerLostError]]: ...
+
+
+_chosen_pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
+
+
+@contextmanager
+def mapping_on(pool: Pool | None) -> Iterator[None]:
+    """Send the tasks of every `parallel_map` to this pool, such as a cluster."""
+    token = _chosen_pool.set(pool)
+    try:
+        yield
+    finally:
+        _chosen_pool.reset(token)
+
 
 def parallel_map(
     work: Callable[[Task], Result],
@@ -34,18 +81,22 @@ def parallel_map(
     label: str,
 ) -> list[Result]:
     """`work` of each task, in order. `seconds` is a rough guess at each one's time."""
-    if len(tasks) == 1:
+    pool = _chosen_pool.get()
+    if len(tasks) == 1 and pool is None:
         return [work(tasks[0])]
     results: dict[int, Result] = {}
-    for index, result in Workers(jobs).stream(work, tasks.__getitem__, seconds, label):
+    for index, result in (pool or Workers(jobs)).stream(work, tasks.__getitem__, seconds, label):
         if isinstance(result, WorkerLostError):
             raise result
         results[index] = result
     return [results[index] for index in range(len(tasks))]
 
 
-class Workers:
+class Workers(Pool):
     """Up to `jobs` processes, started when the work repays it and then kept.
+
+    Tasks run in this process, the smallest first, until what is left would repay the start of
+    workers; those take the largest first.
 
     A task of `isolate_from` seconds or more gets a worker in any case, so that running out of
     memory cannot end this process. With `jobs=1` there are no workers at all.
@@ -56,35 +107,15 @@ class Workers:
         self.isolate_from = isolate_from
         self.started = 0
 
-    def stream(
-        self,
-        work: Callable[[Task], Result],
-        task_at: Callable[[int], Task],
-        seconds: Sequence[float],
-        label: str,
-        scheduler: str | None = None,
-    ) -> Iterator[tuple[int, Result | WorkerLostError]]:
-        """Each task's number and result, as it is finished. Tasks are made only as needed.
-
-        Tasks run in this process, the smallest first, until what is left would repay the start of
-        workers; those take the largest first. With a `scheduler`, all go to that Dask cluster.
-        BLAS has one thread everywhere, because its sums depend on the number of threads and
-        results must not.
-        """
-        for done, finished in enumerate(self._run(work, task_at, seconds, scheduler), 1):
-            advance(label, done, len(seconds))
-            yield finished
-
     def _run(
         self,
         work: Callable[[Task], Result],
         task_at: Callable[[int], Task],
         seconds: Sequence[float],
-        scheduler: str | None,
     ) -> Iterator[tuple[int, Result | WorkerLostError]]:
         waiting = sorted(range(len(seconds)), key=lambda index: -seconds[index])
         left, guessed, spent = sum(seconds), 0.2, 0.2
-        while waiting and not scheduler:
+        while waiting:
             if self._needed(seconds[waiting[0]], left, pace=spent / guessed):
                 break
             index = waiting.pop()
@@ -94,12 +125,7 @@ class Workers:
                 spent += time.perf_counter() - began
             left, guessed = left - seconds[index], guessed + seconds[index]
             yield index, result
-        if waiting and scheduler:
-            from levelrank.runtime.cluster import connected
-
-            with connected(scheduler) as backend:
-                yield from _despite_deaths(work, task_at, waiting, backend, -1)
-        elif waiting:
+        if waiting:
             yield from _despite_deaths(work, task_at, waiting, *self._local(len(waiting)))
 
     def _needed(self, largest: float, left: float, pace: float) -> bool:
@@ -131,16 +157,20 @@ def _despite_deaths(
     backend: Any,
     count: int,
 ) -> Iterator[tuple[int, Result | WorkerLostError]]:
-    """When a worker dies, each task then under way is tried again alone, to find the cause."""
+    """When a worker dies, each task then under way is tried again alone, to find the cause.
+
+    So is a task that needs more than its share of the memory.
+    """
     import joblib
 
     under_way: dict[int, None] = {}
 
     def calls(indices: list[int]) -> Iterator[Any]:
+        free, at_once = available_memory(), min(count, len(indices))
+        allowance = Allowance(free / at_once, free)
         for index in indices:
             under_way[index] = None
-            # joblib would store a bare task on one Dask worker, to be lost with it.
-            yield joblib.delayed(_numbered)((work, index, task_at(index)))
+            yield joblib.delayed(_on_worker)(work, index, task_at(index), allowance)
 
     rounds = [(waiting, False)]
     while rounds:
@@ -151,23 +181,28 @@ def _despite_deaths(
             run = joblib.Parallel(count, backend, return_as="generator_unordered", max_nbytes=None)
             for index, result in run(calls(indices)):
                 del unfinished[index]
-                yield index, result
-        except WorkerLostError as error:
-            yield from ((index, error) for index in unfinished)
+                if isinstance(result, NeedsWholeMemory):
+                    rounds.append(([index], False))
+                else:
+                    yield index, result
         except BrokenExecutor:
             if is_retry:
-                reason = "A worker process died twice on this, most likely for want of memory."
-                yield indices[0], WorkerLostError(f"{reason} Use fewer --jobs, or --no-se.")
+                yield indices[0], WorkerLostError.died_twice()
                 continue
             if untried := [index for index in unfinished if index not in under_way]:
                 rounds.append((untried, False))
             rounds += [([index], True) for index in unfinished if index in under_way]
 
 
-def _numbered(call: tuple[Callable[[Task], Result], int, Task]) -> tuple[int, Result]:
-    work, index, task = call
-    one_thread()  # and never undone: on a cluster, other tasks share the process
-    return index, work(task)
+def _on_worker(
+    work: Callable[[Task], Result], index: int, task: Task, allowance: Allowance
+) -> tuple[int, Result | NeedsWholeMemory]:
+    hold_to_one_thread()
+    try:
+        with allowed(allowance):
+            return index, work(task)
+    except NeedsWholeMemory as need:
+        return index, need
 
 
 def _start_worker(parent: int) -> None:
@@ -182,16 +217,3 @@ def _start_worker(parent: int) -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-
-
-def one_thread() -> AbstractContextManager[Any]:
-    """Hold BLAS to one thread."""
-    limiter: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
-    return limiter
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  # its BLAS must be loaded to be found
-
-    return ThreadpoolController()

@@ -1,19 +1,19 @@
-"""A tournament backtest, as the one stage of its entry. It reads a folder, so it runs locally."""
+"""A backtest, as the one stage of its entry."""
 
 import levelrank
-from levelrank_jobs.batch.folder import BACKTEST, REPORT, in_formats, write_together
+from levelrank_jobs.batch.folder import BACKTEST, in_formats, write_together
 from levelrank_jobs.batch.plan import Plan, Record, Setting
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.site.page import table_page, without_folders
+from levelrank_jobs.site.front import REPORT
+from levelrank_jobs.site.page import table_page
 
 
 def backtest(plan: Plan, setting: Setting) -> Record:
     entry, folder = plan.entry, setting.output / plan.entry.folder
     with collected_notes(quietly=True) as records:
         table = levelrank.backtest(entry.source[0], model=entry.models, jobs=1, **entry.options)
-    notes = [note.for_command() for note in records]
+    notes = [note.for_command() for note in plan.public(records)]
     contents = in_formats(table, folder / BACKTEST, entry.formats)
-    shown = without_folders(notes, plan.inputs)
-    contents[folder / REPORT] = table_page(entry.name, table, "Tournament backtest", shown)
+    contents[folder / REPORT] = table_page(entry.name, table, "", notes, in_site=True)
     files = {path.name: digest for path, digest in write_together(contents).items()}
     return {"files": files, "notes": notes}

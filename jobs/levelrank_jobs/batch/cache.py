@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -55,7 +56,12 @@ class Cache:
     def prune(self, keep: Collection[str]) -> None:
         for path in self.folder.glob("*.entry"):
             if path.stem not in keep and re.fullmatch("[0-9a-f]{32}", path.stem):
-                path.unlink()
+                with suppress(OSError):
+                    path.unlink()
+
+    def file(self, key: str, content: bytes) -> dict[Path, bytes]:
+        """What `put` would write, for an entry that must go to disk together with other files."""
+        return {self._path(key): _seal(key, content) + content}
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.entry"
@@ -67,13 +73,15 @@ def _seal(key: str, content: bytes) -> bytes:
     return digest.digest()
 
 
-def pack(about: Any = None, **frames: "pl.DataFrame") -> bytes:
+def pack(about: Any, frames: dict[str, "pl.DataFrame"], small: bool = False) -> bytes:
     """JSON and Arrow tables in a zip. Unlike a pickle, that can be read without trusting it."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("about.json", json.dumps(about))
+        # A bare ZipInfo has no time of day, so equal contents give equal bytes.
+        archive.writestr(zipfile.ZipInfo("about.json"), json.dumps(about, default=str))
         for name, frame in frames.items():
-            archive.writestr(f"{name}.arrow", frame.write_ipc(None).getvalue())
+            table = frame.write_ipc(None, compression="lz4" if small else "uncompressed")
+            archive.writestr(zipfile.ZipInfo(f"{name}.arrow"), table.getbuffer())
     return content.getvalue()
 
 
@@ -82,5 +90,5 @@ def unpack(content: bytes) -> tuple[Any, dict[str, "pl.DataFrame"]]:
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         about, *tables = archive.namelist()
-        frames = {Path(name).stem: pl.read_ipc(archive.read(name)) for name in tables}
+        frames = {name.removesuffix(".arrow"): pl.read_ipc(archive.read(name)) for name in tables}
         return json.loads(archive.read(about)), frames

@@ -1,22 +1,15 @@
-"""The second stage: one unit, from bytes to bytes, so that it can run on any machine.
-
-A unit knows its games by their position in the season, not by file and line. Its result then
-holds however the rows of other seasons move, and `with_lines` puts the real places in.
-"""
+"""The second stage: one unit, from bytes to bytes, so that it can run on any machine."""
 
 import time
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-import polars as pl
-
-from levelrank import __version__
-from levelrank.api.season import fit_season
-from levelrank.errors import InputError
-from levelrank.games.table import Games
-from levelrank.notes import Note
+from levelrank.api.evidence import season_evidence
+from levelrank.api.recent_history import latest_history
+from levelrank.api.season import fit_seasons
+from levelrank.api.units import Portion
+from levelrank.errors import FitError, InputError
 from levelrank_jobs.batch.cache import Cache, pack, unpack
 from levelrank_jobs.batch.plan import Unit
-from levelrank_jobs.site.evidence import plotted_games, precision_trend
 
 
 def compute_in_cache(unit: Unit, cache: Cache) -> None:
@@ -24,35 +17,29 @@ def compute_in_cache(unit: Unit, cache: Cache) -> None:
 
 
 def compute(unit: Unit, packed_games: bytes) -> bytes:
-    if unit.version != __version__:
-        raise InputError(
-            f"A worker has levelrank {__version__}, and the job runs under {unit.version}. "
-            "Install the same version on every machine."
-        )
-    began = time.perf_counter()
-    frames = unpack(packed_games)[1]
-    rows = frames["rows"].with_columns(file=0, line=pl.int_range(pl.len()))
-    games = Games(rows, frames["teams"].to_series(), unit.files)
-    if unit.kind == "precision":
-        return pack(precision_trend(unit.season, games, unit.options))
+    """A result names games by position, so it holds however the files and their lines move."""
+    portion = Portion.restored(*unpack(packed_games))
+    work = _fit if unit.kind == "fit" else _history
     try:
-        fit = fit_season(unit.season, games, unit.options)
-    except InputError:
-        # An error is never cached, so it can name the real lines.
-        fit_season(unit.season, replace(games, rows=frames["rows"]), unit.options)
+        return work(unit, portion.by_position())
+    except (InputError, FitError):
+        work(unit, portion)  # an error is never cached, so it should name the real lines
         raise
-    plotted = plotted_games(fit.estimate, unit.options)
-    about = {
-        "summary": fit.summary,
-        "notes": [*map(asdict, fit.notes)],
-        "seconds": time.perf_counter() - began,
-    }
-    return pack(about, table=fit.table, games=plotted)
 
 
-def with_lines(note: Note, unit: Unit, league: Games) -> Note:
-    """A unit's note, with files and lines for its positions."""
-    if not note.places:
-        return note
-    rows = league.rows[[unit.first_row + place.line for place in note.places]]
-    return replace(note, places=league.places(rows))
+def _fit(unit: Unit, portion: Portion) -> bytes:
+    """For each season, its summary, notes and evidence, and frames named "NUMBER/NAME"."""
+    began = time.perf_counter()
+    seasons, frames = [], {}
+    for number, fit in enumerate(fit_seasons(portion.seasons(), unit.options, unit.seasons)):
+        is_latest = unit.has_latest and fit.season == unit.seasons[-1]
+        evidence = season_evidence(fit, unit.options, is_latest)
+        notes = [*map(asdict, fit.notes)]
+        seasons.append({"summary": fit.summary, "notes": notes, "evidence": evidence.about})
+        for name, frame in (evidence.frames | {"table": fit.table}).items():
+            frames[f"{number}/{name}"] = frame
+    return pack({"seasons": seasons, "seconds": time.perf_counter() - began}, frames)
+
+
+def _history(unit: Unit, portion: Portion) -> bytes:
+    return pack(None, {"history": latest_history(portion.seasons(), unit.options)})

@@ -1,26 +1,29 @@
 """The output folder: its lock, the names in it, and writing to it without loss."""
 
 import hashlib
-import io
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from levelrank.errors import InputError
-from levelrank.runtime.files import PARTIAL_SUFFIX, replacing
+from levelrank.runtime.export import table_bytes
+from levelrank.runtime.files import real_path, remove_partials, replace_together
 from levelrank_jobs.batch.cache import Cache
-from levelrank_jobs.batch.job import Entry
+from levelrank_jobs.batch.job import Entry, Job
 from levelrank_jobs.batch.manifest import file_hash
+from levelrank_jobs.batch.plan import Record
+from levelrank_jobs.site.front import FRONT_PAGE, REPORT
 
 if TYPE_CHECKING:
     import polars as pl
 
 OWN_FOLDER = ".levelrank"
-REPORT = "report.html"
+TALLIES = f"{OWN_FOLDER}/published"
+PIECES = "pieces"
 SNAPSHOTS = "snapshots"
 BACKTEST = "backtest"
 
@@ -45,48 +48,58 @@ def locked(output: Path) -> Iterator[Cache]:
         lock.release()
 
 
-def file_names(entry: Entry) -> list[str]:
-    """What an entry publishes in its folder, snapshots aside."""
-    tables = entry.models if entry.kind == "league" else [BACKTEST]
-    return [f"{table}.{ending}" for table in tables for ending in entry.formats] + [REPORT]
+def targets(job: Job) -> set[Path]:
+    """The tables and reports that a job may write."""
+    return {
+        real_path(job.output / entry.folder / name)
+        for entry in job.entries
+        for name in _file_names(entry)
+    } | {real_path(job.output / FRONT_PAGE)}
+
+
+def is_intact(folder: Path, record: Record) -> bool:
+    """Do an entry's files still have the hashes that they were published with?"""
+    pieces = {f"{PIECES}/{name}": digest for name, digest in record.get("pieces", {}).items()}
+    files = record["files"] | pieces
+    return REPORT in files and all(file_hash(folder / name) == files[name] for name in files)
 
 
 def in_formats(table: "pl.DataFrame", stem: Path, formats: list[str]) -> dict[Path, bytes]:
-    from levelrank.runtime.export import WRITERS
-
-    contents = {}
-    for ending in formats:
-        WRITERS[ending](table, stream := io.BytesIO())
-        contents[stem.with_suffix(f".{ending}")] = stream.getvalue()
-    return contents
+    paths = (stem.with_name(f"{stem.name}.{ending}") for ending in formats)
+    return {path: table_bytes(table, path) for path in paths}
 
 
 def write_together(contents: dict[Path, bytes]) -> dict[Path, str]:
-    """Write the files that differ, and give the hashes of all.
-
-    None is replaced until all are on disk, so a full disk changes nothing. They are then put in
-    place in the order given.
-    """
+    """Replace the files that differ, all or none and in the order given. Give the hashes of all."""
     hashes = {path: hashlib.sha256(content).hexdigest() for path, content in contents.items()}
-    with ExitStack() as staged:
-        for path, content in reversed(contents.items()):
-            if file_hash(path) != hashes[path]:
-                _make(path.parent)
-                stream = staged.enter_context(replacing(path))
-                stream.write(content)
-                stream.flush()
+    changed = {path: contents[path] for path in contents if file_hash(path) != hashes[path]}
+    for folder in dict.fromkeys(path.parent for path in changed):
+        _make(folder)
+    replace_together(changed)
     return hashes
 
 
 def sweep(output: Path, entries: list[Entry]) -> None:
     """Remove the half-written files that a killed run left."""
-    folders = [output]
+    folders = [output, output / TALLIES]
     for entry in entries:
-        folders += [output / entry.folder, *(output / entry.folder).glob(f"{SNAPSHOTS}/*/")]
+        folder = output / entry.folder
+        folders += [folder, folder / PIECES, *folder.glob(f"{SNAPSHOTS}/*/")]
     for folder in folders:
-        for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
-            if re.fullmatch(r"\.[0-9a-f]{12}", path.stem):
+        remove_partials(folder)
+
+
+def sweep_pieces(folder: Path, keep: Collection[str]) -> None:
+    """Remove the data of a league's earlier pages."""
+    with suppress(OSError):
+        for path in (folder / PIECES).iterdir():
+            if path.name not in keep and re.fullmatch(r"[0-9a-f]{20}\.js", path.name):
                 path.unlink()
+
+
+def _file_names(entry: Entry) -> list[str]:
+    tables = entry.models if entry.kind == "league" else [BACKTEST]
+    return [f"{table}.{ending}" for table in tables for ending in entry.formats] + [REPORT]
 
 
 def _make(folder: Path) -> None:

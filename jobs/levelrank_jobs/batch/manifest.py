@@ -2,24 +2,59 @@
 
 import hashlib
 import json
+import os
 import platform
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, Required, TypedDict
+
+import msgspec
 
 import levelrank
-import levelrank_jobs
 from levelrank.errors import InputError
 from levelrank.notes import Note
+from levelrank.registry import MODELS
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.files import replacing
+from levelrank.runtime.source import source_hash
 from levelrank_jobs.batch.cache import key_of
+from levelrank_jobs.batch.job import Job
 from levelrank_jobs.batch.plan import Record
 
 FORMAT = 1
 NAME = "manifest.json"
 SECTIONS = {"league": "leagues", "backtest": "backtests"}
 LIBRARIES = ("numpy", "scipy", "polars", "scikit-sparse", "joblib")
+
+
+class _StoredUnit(TypedDict):
+    season: int | str | None
+    model: str
+    games: int
+
+
+class _StoredCard(TypedDict):
+    teams: int
+    games: int
+    leaders: list[dict[str, Any]]
+    views: list[tuple[str, str]]
+
+
+class _StoredRecord(TypedDict, total=False):
+    """The fields that a later run relies on. A record may hold others."""
+
+    folder: Required[str]
+    files: Required[dict[str, str]]
+    cache: Required[list[str]]
+    pieces: dict[str, str]
+    card: _StoredCard
+    games: list[str]
+    inputs: dict[str, str]
+    options: dict[str, Any]
+    tables: dict[str, dict[str, str | None]]
+    units: list[_StoredUnit]
+    notes: list[str]
+    fingerprint: str
 
 
 def refuse_newer(path: Path, stored_format: int) -> None:
@@ -30,9 +65,9 @@ def refuse_newer(path: Path, stored_format: int) -> None:
         )
 
 
-def read_records(output: Path) -> dict[str, Record]:
+def read_records(job: Job) -> dict[str, Record]:
     """The last run's record of each league and backtest, by name."""
-    path = output / NAME
+    path = job.output / NAME
     try:
         stored = json.loads(path.read_bytes())
         if stored and "format" not in stored:
@@ -40,16 +75,41 @@ def read_records(output: Path) -> dict[str, Record]:
                 f"{path} is not levelrank's, and would be lost. Move it, or choose another output."
             )
         refuse_newer(path, stored["format"])
-        return {
-            name: record | {"files": dict(record["files"]), "cache": list(record["cache"])}
-            for section in SECTIONS.values()
-            for name, record in stored[section].items()
-        }
+        _refuse_other_job(job, stored)
+        records = {name: stored[part][name] for part in SECTIONS.values() for name in stored[part]}
+        msgspec.convert(records, dict[str, _StoredRecord])
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+    except (OSError, ValueError, TypeError, LookupError, RecursionError, msgspec.ValidationError):
         tell([Note("damaged", f"{path} is damaged, and will be written anew.")])
         return {}
+    return records
+
+
+def owner(job: Job) -> dict[str, str]:
+    """Which job publishes here. The way to its folder is private, so only a hash is kept."""
+    try:
+        way = Path(os.path.relpath(job.home, job.output))
+    except ValueError:  # on another drive
+        way = job.home
+    return {"job": job.path.name, "job_folder": key_of(way.as_posix())}
+
+
+def _refuse_other_job(job: Job, stored: dict[str, Any]) -> None:
+    """A job may be renamed within its folder, or moved together with its output."""
+    ours, name = owner(job), stored.get("job", job.path.name)
+    if isinstance(folder := stored.get("job_folder"), str):
+        is_elsewhere = folder != ours["job_folder"]
+    else:  # 0.1.0 kept no folder, but another job would have other entries
+        names = {name for section in SECTIONS.values() for name in stored[section]}
+        is_elsewhere = name != ours["job"] and names.isdisjoint(e.name for e in job.entries)
+    other = job.home / name
+    if is_elsewhere or (other.is_file() and not other.samefile(job.path)):
+        raise InputError(
+            f"{job.output} is the output of another job, {name}"
+            f"{' in another folder' if is_elsewhere else ''}. Give {job.path.name} an output of "
+            f"its own. If it is to take that job's place, delete {NAME} there first."
+        )
 
 
 def write_manifest(output: Path, content: dict[str, Any]) -> None:
@@ -69,13 +129,16 @@ def file_hash(path: Path) -> str | None:
         return None
 
 
+def own_modules() -> list[str]:
+    """The code that results depend on: ours, and that of any model from outside."""
+    outside = {each.module for each in MODELS.values() if not each.module.startswith("levelrank.")}
+    return ["levelrank", "levelrank_jobs", *sorted(outside)]
+
+
 def versions() -> dict[str, str | None]:
-    """`source` tells apart two checkouts that have one version number."""
-    roots = [Path(package.__path__[0]) for package in (levelrank, levelrank_jobs)]
-    files = [path for root in roots for path in sorted(root.rglob("*.*")) if path.suffix != ".pyc"]
     found: dict[str, str | None] = {
         "levelrank": levelrank.__version__,
-        "source": key_of([file_hash(path) for path in files]),
+        "source": source_hash(own_modules()),
         "python": platform.python_version(),
     }
     for name in LIBRARIES:

@@ -1,15 +1,17 @@
 """What the stages of a run hand to each other. Nothing heavy is imported here."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from levelrank import __version__
 from levelrank.notes import Note
 from levelrank.options import Options
-from levelrank_jobs.batch.cache import Cache
+from levelrank_jobs.batch.cache import Cache, key_of
 from levelrank_jobs.batch.job import Entry
+from levelrank_jobs.batch.privacy import PublicNames
+
+Record = dict[str, Any]  # an entry's part of the manifest
 
 
 @dataclass(frozen=True)
@@ -21,27 +23,34 @@ class Setting:
     cache: Cache
     program: str  # changes with the code of levelrank, or with a library's version
     started: datetime
+    replayed: date | None  # the past night that the run stands for
+    accepts_fewer_games: bool
 
 
 @dataclass(frozen=True)
 class Unit:
-    """One model's fit of one season of a league, or its precision through that season."""
+    """One model's fit of a season, or of all seasons if it spans them; or its history."""
 
-    kind: str  # "fit" or "precision"
-    season: int | str | None
+    kind: str  # "fit" or "history"
+    seasons: list[int | str | None]  # whose results it gives
+    has_latest: bool  # whether the last of them is the league's last
     options: Options
     key: str  # of its result in the cache
     games_key: str
-    first_row: int  # of its season, in the league's list of lines
-    files: tuple[str, ...]
+    first_row: int  # of its games, in the league's list of lines
     seconds: float  # a guess
     cached: bool
-    version: str = __version__
+
+    @property
+    def season(self) -> int | str | None:
+        """None if there are several."""
+        return self.seasons[0] if len(self.seasons) == 1 else None
 
 
 class Failure(NamedTuple):
     error: str
     unit: Unit | None = None
+    detail: str = ""  # for the log alone, as it may hold anything
 
 
 @dataclass
@@ -49,13 +58,32 @@ class Plan:
     """The work on one entry of the job."""
 
     entry: Entry
-    inputs: dict[str, str]  # each file's hash
-    fingerprint: str  # of all that its published files follow from
+    last: Record  # of the files that it last published
+    public: PublicNames
+    inputs: dict[str, str]  # the hash of each, when the run looked for changes
     input_bytes: int
+    read: dict[str, str] = field(default_factory=dict)  # the hash of each, as it was read
     units: list[Unit] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
 
+    @property
+    def models(self) -> list[str]:
+        """Those of the units, in the order of the job."""
+        fitted = {unit.options.model for unit in self.units}
+        return [model for model in self.entry.models if model in fitted]
 
-Record = dict[str, Any]  # an entry's part of the manifest
+    def fingerprint(self, program: str, inputs: dict[str, str]) -> str:
+        """A key for all that the published files follow from."""
+        return key_of(program, vars(self.entry), sorted(inputs.items()))
+
+    def note_reads(self, digests: dict[str, str]) -> None:
+        """A file that was read in two states gets both hashes, so it will count as changed."""
+        for name, digest in digests.items():
+            if self.read.setdefault(name, digest) != digest:
+                self.read[name] += f"+{digest}"
+
+    def key(self, *what: Any) -> str:
+        """Of something that waits in the cache between the stages of this run."""
+        return key_of(self.entry.name, *what)

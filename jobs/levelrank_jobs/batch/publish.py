@@ -1,104 +1,116 @@
-"""The last stage: a league's finished units become its tables, snapshots and report."""
+"""The last stage: a league's finished units become its tables, snapshots and pages."""
 
-from datetime import datetime
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from levelrank.api.evidence import Evidence
 from levelrank.api.fit import merged_notes
 from levelrank.api.team_info import with_team_info
-from levelrank.games.table import Games
+from levelrank.api.units import Directory
 from levelrank.notes import Note
 from levelrank.options import Options
-from levelrank_jobs.batch.cache import unpack
-from levelrank_jobs.batch.compute import with_lines
-from levelrank_jobs.batch.folder import REPORT, SNAPSHOTS, in_formats, write_together
-from levelrank_jobs.batch.plan import Failure, Plan, Record, Setting, Unit
-from levelrank_jobs.batch.snapshots import Snapshots, with_changes
-from levelrank_jobs.site.ratings import ModelView, ratings_page
+from levelrank_jobs.batch import lost_games
+from levelrank_jobs.batch.cache import Cache, unpack
+from levelrank_jobs.batch.folder import PIECES, in_formats, sweep_pieces, write_together
+from levelrank_jobs.batch.plan import Plan, Record, Setting, Unit
+from levelrank_jobs.batch.tracking import Track, tracked
+from levelrank_jobs.site.front import league_card
+from levelrank_jobs.site.league import league_files
+from levelrank_jobs.site.results import LeagueResults, ModelResults
 
 
-def publish(plan: Plan, setting: Setting) -> Record | list[Failure]:
-    """Write the league's files, or say why its units failed and write nothing."""
+class _Season(NamedTuple):
+    """One model's results for one season, from the cache."""
+
+    table: pl.DataFrame
+    summary: dict[str, Any]
+    notes: list[Note]
+    evidence: Evidence
+    work: Record  # how long the fit took, and whether this run did it
+
+
+class _Model(NamedTuple):
+    results: ModelResults
+    track: Track
+    notes: list[Note]
+    units: list[Record]
+
+
+def publish(plan: Plan, setting: Setting) -> Record:
+    """Write the league's files, all or none."""
     entry, folder = plan.entry, setting.output / plan.entry.folder
     options = Options.parse(entry.options)
-    frames = unpack(setting.cache.require(plan.fingerprint))[1]
-    league = Games(
-        frames["lines"],
-        frames["teams"].to_series(),
-        plan.units[0].files,
-        spellings=frames["spellings"],
-    )
-    if plan.failures:
-        return plan.failures
+    league = Directory.restored(*unpack(setting.cache.require(plan.key("directory"))))
+    models = {name: _model(name, league, options, plan, setting) for name in plan.models}
+    notes = plan.public(plan.notes + options.idle_notes([*models]) + _said_once(models))
+    updated = max(model.track.updated for model in models.values())
+    shown = [model.results for model in models.values()]
+    results = LeagueResults(entry.name, options, shown, notes, updated, entry.unit)
 
-    # Snapshots go first: a table must never be published that the next run cannot compare with.
-    new_snapshots: dict[Path, bytes] = {}
+    # What the next run compares with goes first, and the page that readers open goes last.
+    kept = lost_games.new_tally(plan, setting)
     contents: dict[Path, bytes] = {}
-    views, units, tables = [], [], {}
-    for model in entry.models:
-        view, fits = _gathered(model, plan.units, league, setting)
-        snapshots = Snapshots(folder / SNAPSHOTS / model)
-        taken, content = snapshots.current(view.table, setting.started)
-        if content:
-            new_snapshots[snapshots.path(taken)] = content
-        since, earlier = snapshots.baseline(taken, entry.compare_to)
-        view.table, info_notes = with_team_info(with_changes(view.table, earlier), league, options)
-        view.notes += [*info_notes, *dict.fromkeys(snapshots.notes)]
-        view.updated, view.since = taken, since
-        contents |= in_formats(view.table, folder / model, entry.formats)
-        views.append(view)
-        units += fits
-        tables[model] = {
-            "snapshot": _named(snapshots, taken, folder),
-            "compared_with": _named(snapshots, since, folder),
-        }
+    for name, model in models.items():
+        kept |= model.track.new_snapshot
+        contents |= in_formats(model.results.table, folder / name, entry.formats)
+    contents |= {folder / name: content for name, content in league_files(results).items()}
+    card = league_card(results)
+    hashes = write_together(kept | contents)
 
-    records = plan.notes + options.idle_notes(entry.models) + _said_once(views)
-    notes = [note.for_command() for note in records]
-    contents[folder / REPORT] = ratings_page(
-        entry.name, views, notes, [*plan.inputs], options.confidence
+    pieces = {path.name: hashes[path] for path in contents if path.parent == folder / PIECES}
+    sweep_pieces(folder, keep={*pieces, *plan.last.get("pieces", {})})
+    return {
+        "files": {path.name: hashes[path] for path in contents if path.parent == folder},
+        "pieces": pieces,
+        "card": card,
+        "tables": {name: model.track.record for name, model in models.items()},
+        "units": [unit for model in models.values() for unit in model.units],
+        "notes": [note.for_command() for note in notes],
+    }
+
+
+def _model(name: str, league: Directory, options: Options, plan: Plan, setting: Setting) -> _Model:
+    seasons: list[_Season] = []
+    history = None
+    for unit in plan.units:
+        if unit.options.model == name and unit.kind == "fit":
+            seasons += _seasons(unit, league, setting.cache)
+        elif unit.options.model == name:
+            history = unpack(setting.cache.require(unit.key))[1]["history"]
+    table = pl.concat((season.table for season in seasons), how="diagonal", rechunk=True)
+    track = tracked(table, name, league, plan, setting)
+    table, info_notes = with_team_info(track.table, league.games, options)
+    summaries, evidence = [s.summary for s in seasons], [s.evidence for s in seasons]
+    notes = merged_notes((season.summary["season"], season.notes) for season in seasons)
+    return _Model(
+        ModelResults(name, table, summaries, evidence, history, track.since),
+        track,
+        [*notes, *info_notes, *track.notes],
+        [season.summary | season.work for season in seasons],
     )
-    hashes = write_together(new_snapshots | contents)
-    files = {path.name: hashes[path] for path in contents}
-    return {"files": files, "tables": tables, "units": units, "notes": notes}
 
 
-def _gathered(
-    model: str, units: list[Unit], league: Games, setting: Setting
-) -> tuple[ModelView, list[Record]]:
-    """One model's seasons from the cache, and the manifest's record of each."""
-    tables, games, notes, summaries, records, trend = [], [], [], [], [], []
-    for unit in (unit for unit in units if unit.options.model == model):
-        about, frames = unpack(setting.cache.require(unit.key))
-        if unit.kind == "precision":
-            trend = about
-            continue
-        tables.append(frames["table"])
-        places = league.rows[frames["games"]["line"] + unit.first_row]
-        files = pl.Series("file", league.files).gather(places["file"])
-        games.append(frames["games"].with_columns(files, places["line"]))
-        notes.append(
-            (
-                unit.season,
-                [with_lines(Note.from_json(note), unit, league) for note in about["notes"]],
-            )
-        )
-        summaries.append(about["summary"])
-        took = {"cached": unit.cached, "seconds": round(about["seconds"], 4)}
-        records.append(about["summary"] | took)
-    table = pl.concat(tables, rechunk=True)
-    return ModelView(model, table, summaries, games, trend, merged_notes(notes)), records
+def _seasons(unit: Unit, league: Directory, cache: Cache) -> Iterator[_Season]:
+    about, frames = unpack(cache.require(unit.key))
+    work = {"cached": unit.cached, "seconds": round(about["seconds"] / len(unit.seasons), 4)}
+    for number, season in enumerate(about["seasons"]):
+        start = f"{number}/"
+        own = {name.removeprefix(start): frames[name] for name in frames if name.startswith(start)}
+        own["flags"] = league.with_line_columns(own["flags"], unit.first_row)
+        notes = [league.with_lines(Note.from_json(n), unit.first_row) for n in season["notes"]]
+        table = own.pop("table")
+        yield _Season(table, season["summary"], notes, Evidence(season["evidence"], own), work)
 
 
-def _said_once(views: list[ModelView]) -> list[Note]:
+def _said_once(models: dict[str, _Model]) -> list[Note]:
     """The models' notes, with the model's name on those that do not hold for all."""
-    shared = set.intersection(*(set(view.notes) for view in views))
+    shared = set.intersection(*(set(model.notes) for model in models.values()))
     said = (
-        note if note in shared else note.about(view.model) for view in views for note in view.notes
+        note if note in shared else note.about(name)
+        for name, model in models.items()
+        for note in model.notes
     )
     return list(dict.fromkeys(said))
-
-
-def _named(snapshots: Snapshots, taken: datetime | None, folder: Path) -> str | None:
-    return snapshots.path(taken).relative_to(folder).as_posix() if taken else None

@@ -1,23 +1,23 @@
 """Running a job: skip what is unchanged, take the rest through three stages, record it all."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import chdir, nullcontext
-from dataclasses import asdict
-from datetime import UTC, datetime
-from pkgutil import resolve_name
-from typing import Any
+from collections.abc import Iterator
+from contextlib import chdir
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any, NamedTuple
 
-from levelrank.errors import InputError, LevelrankError
-from levelrank.notes import Note
-from levelrank.runtime.feedback import tell
-from levelrank.runtime.parallel import WorkerLostError, Workers
+from levelrank.errors import InputError
+from levelrank.runtime.parallel import Pool, Workers, mapping_on
 from levelrank_jobs.batch import log, manifest
 from levelrank_jobs.batch.cache import key_of
-from levelrank_jobs.batch.folder import file_names, locked, sweep
-from levelrank_jobs.batch.inputs import input_hashes
-from levelrank_jobs.batch.job import Entry, Job
-from levelrank_jobs.batch.plan import Failure, Plan, Record, Setting, Unit
+from levelrank_jobs.batch.folder import is_intact, locked, sweep, targets
+from levelrank_jobs.batch.front_page import write_front_page
+from levelrank_jobs.batch.inputs import input_hashes, public_names
+from levelrank_jobs.batch.job import Job
+from levelrank_jobs.batch.plan import Failure, Plan, Setting
+from levelrank_jobs.batch.records import Records
+from levelrank_jobs.batch.stages import Task, as_attempt, attempt, failure_of
+from levelrank_jobs.site.front import FRONT_PAGE
 
 # Guesses at the work, which decide where a task runs and in what order.
 SECONDS_PER_BYTE = 2e-8
@@ -26,149 +26,136 @@ LARGE_TASK = 0.1  # some 100,000 games; large enough to be kept from the main pr
 LARGE_JOB = 10_000_000  # bytes of input; workers will be needed, so they may as well read it
 
 
-def run_job(job: Job, jobs: int | None = None, scheduler: str | None = None) -> list[str]:
+class Request(NamedTuple):
+    """How to run a job this time."""
+
+    jobs: int | None = None
+    cluster: Pool | None = None
+    replayed: date | None = None
+    accepts_fewer_games: bool = False
+
+
+def run_job(job: Job, request: Request) -> list[str]:
     """Bring the output up to date, and give the names of whatever failed."""
+    job = job.on_night(request.replayed) if request.replayed else job
     with locked(job.output) as cache:
-        versions = manifest.versions()
-        home = job.path.parent.resolve()
-        setting = Setting(home, job.output, cache, key_of(versions), datetime.now(UTC))
-        run = _Run(job, setting)
+        versions, started = manifest.versions(), datetime.now(UTC)
+        terms = request.replayed, request.accepts_fewer_games
+        run = _Run(job, Setting(job.home, job.output, cache, key_of(versions), started, *terms))
         sweep(job.output, job.entries)
-        plans = list(run.changed())
-        is_large = sum(plan.input_bytes for plan in plans) >= LARGE_JOB
-        workers = Workers(jobs or job.jobs, isolate_from=0 if is_large else LARGE_TASK)
-        plans = run.split(plans, workers)
-        run.compute(plans, workers, scheduler)
-        run.publish(plans, workers)
-        records = {entry.name: run.records[entry.name] for entry in job.entries}
-        failed = [name for name, record in records.items() if record["status"] == "failed"]
-        cache.prune(run.attempted.union(*(record["cache"] for record in records.values())))
+        run.bring_up_to_date(request)
+        failed = run.records.failed_names()
+        for name, write in [
+            (FRONT_PAGE, partial(write_front_page, run.records, run.setting)),
+            (manifest.NAME, partial(run.write_manifest, versions)),
+        ]:
+            try:
+                write()
+            except InputError as error:
+                log.say([error.message])
+                failed.append(name)
+        cache.prune(run.records.cache_keys())
         sweep(job.output, job.entries)
-        sections = {
-            section: {
-                entry.name: records[entry.name] for entry in job.entries if entry.kind == kind
-            }
-            for kind, section in manifest.SECTIONS.items()
-        }
-        about = {
-            "started": setting.started.isoformat(timespec="seconds"),
-            "seconds": round((datetime.now(UTC) - setting.started).total_seconds(), 3),
-            "job": job.path.name,
-            "versions": versions,
-            "failures": run.failures,
-        }
-        try:
-            manifest.write_manifest(job.output, about | sections)
-        except InputError as error:
-            tell([Note("not written", error.message)])
-            return [*failed, manifest.NAME]
     return failed
 
 
 class _Run:
     def __init__(self, job: Job, setting: Setting) -> None:
-        self.job, self.setting = job, setting
-        self.last = manifest.read_records(job.output)
-        self.records: dict[str, Record] = {}
-        self.failures: list[Record] = []
-        self.attempted: set[str] = set()  # results that failed leagues may use next time
+        self.job, self.setting, self.records = job, setting, Records(job)
 
-    def changed(self) -> Iterator[Plan]:
-        """A plan for each entry whose files are not just what its inputs would give."""
-        output = self.job.output
-        targets = {
-            (output / entry.folder / name).resolve()
-            for entry in self.job.entries
-            for name in file_names(entry)
+    def bring_up_to_date(self, request: Request) -> None:
+        plans = list(self._changed())
+        is_large = sum(plan.input_bytes for plan in plans) >= LARGE_JOB
+        workers = Workers(request.jobs or self.job.jobs, 0 if is_large else LARGE_TASK)
+        leagues = [plan for plan in plans if plan.entry.kind == "league"]
+        leagues = list(self._split(leagues, workers))
+        self._compute(leagues, request.cluster, workers)
+        self._publish(leagues, "publish:publish", workers)
+        # On a cluster, a backtest reads its files in this process and sends its parts from here.
+        backtests = [plan for plan in plans if plan.entry.kind == "backtest"]
+        with mapping_on(request.cluster):
+            self._publish(
+                backtests, "backtest:backtest", Workers(1) if request.cluster else workers
+            )
+
+    def write_manifest(self, versions: dict[str, str | None]) -> None:
+        started = self.setting.started
+        about = {
+            "started": started.isoformat(timespec="seconds"),
+            "seconds": round((datetime.now(UTC) - started).total_seconds(), 3),
+            **manifest.owner(self.job),
+            "until": self.setting.replayed,
+            "versions": versions,
+            "failures": self.records.failures,
         }
+        manifest.write_manifest(self.job.output, about | self.records.sections())
+
+    def _changed(self) -> Iterator[Plan]:
+        """A plan for each entry whose files are not just what its inputs would give."""
+        written = targets(self.job)
         for entry in self.job.entries:
             try:
                 with chdir(self.setting.home):
-                    inputs, size = input_hashes(entry, targets)
-            except LevelrankError as error:
-                self._fail(entry, [Failure(error.message)])
+                    inputs, size = input_hashes(entry, written)
+            except Exception as error:
+                self.records.failed(entry, public_names(self.job, entry), [failure_of(error)])
                 continue
-            fingerprint = key_of(self.setting.program, asdict(entry), inputs)
-            last = self.last.get(entry.name, {})
-            if last.get("fingerprint") == fingerprint and all(
-                manifest.file_hash(output / entry.folder / name) == last["files"].get(name, "")
-                for name in file_names(entry)
-            ):
-                units = [unit | {"cached": True} for unit in last.get("units", [])]
-                self._finish(entry, last | {"status": "unchanged", "units": units, "seconds": {}})
+            last = self.records.last(entry)
+            plan = Plan(entry, last, public_names(self.job, entry, inputs), inputs, size)
+            is_same = last.get("fingerprint") == plan.fingerprint(self.setting.program, inputs)
+            if is_same and is_intact(self.job.output / entry.folder, last):
+                self.records.unchanged(entry)
             else:
-                yield Plan(entry, inputs, fingerprint, size)
+                yield plan
 
-    def split(self, plans: list[Plan], workers: Workers) -> list[Plan]:
-        """The plans that are still good, with the units of the leagues."""
-        leagues = [plan for plan in plans if plan.entry.kind == "league"]
-        good = [plan for plan in plans if plan.entry.kind != "league"]
-        for plan, outcome, seconds in self._for_each(
-            leagues, workers, "Reading", league="split:split"
-        ):
-            if isinstance(outcome, Failure):
-                self._fail(plan.entry, [outcome])
-            else:
-                outcome.seconds = {"read": seconds, "fit": 0.0}
-                good.append(outcome)
-        return good
+    def _split(self, plans: list[Plan], workers: Workers) -> Iterator[Plan]:
+        """The leagues that could be read, with their units."""
+        for plan, outcome in self._for_each(plans, "split:split", workers, "read"):
+            plan.units, plan.notes, read = outcome
+            plan.note_reads(read)
+            plan.seconds["fit"] = 0.0
+            yield plan
 
-    def compute(self, plans: list[Plan], workers: Workers, scheduler: str | None) -> None:
+    def _compute(self, plans: list[Plan], cluster: Pool | None, workers: Workers) -> None:
         """Put each missing unit's result in the cache, or its failure in its plan."""
         missing = [(plan, unit) for plan in plans for unit in plan.units if not unit.cached]
         cache = self.setting.cache
-        log.fitting([unit for _, unit in missing], scheduler)
+        log.fitting([unit for _, unit in missing], on_cluster=cluster is not None)
 
-        def task_at(index: int) -> tuple[Any, ...]:
+        def task_at(index: int) -> Task:
             unit = missing[index][1]
-            if scheduler:
-                return "compute:compute", None, unit, cache.require(unit.games_key)
-            return "compute:compute_in_cache", None, unit, cache
+            if cluster:
+                return Task("compute:compute", (unit, cache.require(unit.games_key)))
+            return Task("compute:compute_in_cache", (unit, cache))
 
         guesses = [unit.seconds for _, unit in missing]
-        for index, result in workers.stream(_attempt, task_at, guesses, "Fitting", scheduler):
+        for index, result in (cluster or workers).stream(attempt, task_at, guesses, "Fitting"):
             plan, unit = missing[index]
-            outcome, seconds = _opened(result)
+            outcome, seconds, _ = as_attempt(result)
             plan.seconds["fit"] += seconds
             try:
                 if isinstance(outcome, bytes):
                     cache.put(unit.key, outcome)
             except InputError as error:
-                outcome = Failure(error.message)
+                outcome = failure_of(error)
             if isinstance(outcome, Failure):
-                plan.failures.append(Failure(outcome.error, unit))
+                plan.failures.append(outcome._replace(unit=unit))
 
-    def publish(self, plans: list[Plan], workers: Workers) -> None:
-        stages = {"league": "publish:publish", "backtest": "backtest:backtest"}
-        for plan, outcome, seconds in self._for_each(plans, workers, "Publishing", **stages):
-            entry = plan.entry
-            if not isinstance(outcome, dict):
-                self._fail(entry, outcome if isinstance(outcome, list) else [outcome], plan.units)
-                continue
-            timings = plan.seconds | {"publish": seconds}
-            settings = {"models": entry.models, "formats": entry.formats, **entry.options}
-            if entry.compare_to:
-                settings["compare_to"] = f"{entry.compare_to.days}d"
-            record = {
-                "status": "published",
-                "folder": entry.folder,
-                "inputs": plan.inputs,
-                "options": settings,
-                "seconds": {stage: round(taken, 3) for stage, taken in timings.items()},
-                **outcome,
-                "fingerprint": plan.fingerprint,
-                "cache": [unit.key for unit in plan.units],
-            }
-            self._finish(entry, record)
+    def _publish(self, plans: list[Plan], stage: str, workers: Workers) -> None:
+        for plan in plans:
+            if plan.failures:
+                self.records.failed(plan.entry, plan.public, plan.failures, plan.units)
+        ready = [plan for plan in plans if not plan.failures]
+        for plan, outcome in self._for_each(ready, stage, workers, "publish"):
+            self.records.published(plan, outcome, self.setting.program)
 
     def _for_each(
-        self, plans: list[Plan], workers: Workers, label: str, **stages: str
-    ) -> Iterator[tuple[Plan, Any, float]]:
-        """Take each plan through the stage named for its kind, on this machine."""
+        self, plans: list[Plan], stage: str, workers: Workers, step: str
+    ) -> Iterator[tuple[Plan, Any]]:
+        """Take plans through a stage on this machine, and give those that pass, with results."""
 
-        def task_at(index: int) -> tuple[Any, ...]:
-            plan = plans[index]
-            return stages[plan.entry.kind], self.setting.home, plan, self.setting
+        def task_at(index: int) -> Task:
+            return Task(stage, (plans[index], self.setting), self.setting.home)
 
         guesses = [
             plan.input_bytes * SECONDS_PER_BYTE
@@ -176,51 +163,11 @@ class _Run:
             else SECONDS_PER_BACKTEST
             for plan in plans
         ]
-        for index, result in workers.stream(_attempt, task_at, guesses, label):
-            yield plans[index], *_opened(result)
-
-    def _fail(self, entry: Entry, failures: list[Failure], units: Sequence[Unit] = ()) -> None:
-        """The record of the last good files stands, and so do the results behind them."""
-        last = self.last.get(entry.name, {"folder": entry.folder, "files": {}, "cache": []})
-        distinct = dict.fromkeys(
-            (entry.name, unit and unit.season, unit and unit.options.model, error)
-            for error, unit in failures
-        )
-        listed = [
-            dict(zip(("name", "season", "model", "error"), row, strict=True)) for row in distinct
-        ]
-        self.failures += listed
-        self.attempted.update(unit.key for unit in units)
-        self.records[entry.name] = last | {"status": "failed"}
-        log.failed(entry, listed, kept=bool(last["files"]))
-
-    def _finish(self, entry: Entry, record: Record) -> None:
-        self.records[entry.name] = record
-        dropped = self.last.get(entry.name, record)["files"].keys() - record["files"].keys()
-        log.finished(entry, record, sorted(dropped))
-
-
-def _attempt(task: tuple[Any, ...]) -> tuple[Any, float]:
-    """A stage's result or its Failure, and the time taken.
-
-    Stages go by name, so that only the process that runs one imports the numerics.
-    """
-    stage, home, *arguments = task
-    work = resolve_name(f"levelrank_jobs.batch.{stage}")
-    began = time.perf_counter()
-    try:
-        with chdir(home) if home else nullcontext():
-            outcome = work(*arguments)
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except LevelrankError as error:
-        outcome = Failure(error.message)
-    except MemoryError:
-        outcome = Failure("Out of memory. Use fewer --jobs, or no_se = true.")
-    except BaseException as error:  # a panic in Polars is no Exception
-        outcome = Failure(f"Unexpected {type(error).__name__}: {error}")
-    return outcome, time.perf_counter() - began
-
-
-def _opened(result: tuple[Any, float] | WorkerLostError) -> tuple[Any, float]:
-    return (Failure(result.message), 0.0) if isinstance(result, WorkerLostError) else result
+        for index, result in workers.stream(attempt, task_at, guesses, f"{step.title()}ing"):
+            plan = plans[index]
+            outcome, plan.seconds[step], read = as_attempt(result)
+            plan.note_reads(read)
+            if isinstance(outcome, Failure):
+                self.records.failed(plan.entry, plan.public, [outcome], plan.units)
+            else:
+                yield plan, outcome

@@ -1,74 +1,76 @@
 """The first stage: a league's games become units that stand alone."""
 
-import hashlib
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 
-import numpy as np
-import polars as pl
-
-from levelrank.api.season import expected_seconds
-from levelrank.arrays import Ints
-from levelrank.games.cleaning.names import find_teams
-from levelrank.games.read import read_games
-from levelrank.games.seasons import split_seasons
-from levelrank.games.table import Games
-from levelrank.options import Options, Scope
+from levelrank.api.inputs import recorded_reads
+from levelrank.api.season import expected_seconds, seasons_up_to, spans_seasons
+from levelrank.api.units import Directory, Games, Portion, Season, options_for_fits, read_seasons
+from levelrank.notes import Note
+from levelrank.options import Options
+from levelrank.registry import MODELS
+from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import key_of, pack
 from levelrank_jobs.batch.plan import Plan, Setting, Unit
-from levelrank_jobs.site.evidence import has_trend
-
-# These choose the games or dress the table. A fit sees only their effect on its games.
-NOT_FOR_FITS = Scope.READING | Scope.CHOOSING | Scope.TEAM_INFO | Scope.RUNNING
 
 
-def split(plan: Plan, setting: Setting) -> Plan:
-    """List the units, and set aside on disk the games of those that have no result yet."""
+def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[str, str]]:
+    """List the units, and set aside on disk the games of those that have no result yet.
+
+    The notes on the games come too, and the hash of each input as it was read.
+    """
     options = Options.parse(plan.entry.options)
-    games = read_games(plan.entry.source, options)
-    seasons = split_seasons(games, options)
-    anchors = find_teams(games, [name for name, _ in options.anchor])
-    for_fits = _for_fits(options, games.teams.gather(anchors))
-    units, first_row = [], 0
-    for number, (season, part) in enumerate(seasons.items(), 1):
-        rows, teams = _standing_alone(part, anchors)
-        digest = hashlib.sha256(
-            rows.drop("file", "line").hash_rows().to_numpy().tobytes()
-        ).hexdigest()
-        content = key_of(digest, teams.to_list())
-        games_key = key_of(plan.fingerprint, season)
-        work = [("fit", model) for model in plan.entry.models]
-        if number == len(seasons) and has_trend(part, options):
-            work.append(("precision", plan.entry.models[0]))
-        for kind, model in work:
-            chosen = replace(for_fits, model=model)
-            key = key_of(setting.program, kind, season, content, asdict(chosen))
-            guess, cached = expected_seconds(part, chosen), setting.cache.get(key) is not None
-            units.append(
-                Unit(kind, season, chosen, key, games_key, first_row, games.files, guess, cached)
-            )
-        if not all(unit.cached for unit in units[-len(work) :]):
-            setting.cache.put(games_key, pack(rows=rows, teams=teams.to_frame()))
-        first_row += len(rows)
-
-    lines = pl.concat(part.rows.select("file", "line", "season") for part in seasons.values())
-    directory = pack(lines=lines, teams=games.teams.to_frame(), spellings=games.spellings)
-    setting.cache.put(plan.fingerprint, directory)
-    return replace(plan, units=units, notes=list(games.notes))
+    with recorded_reads() as read:
+        games, seasons = read_seasons(plan.entry.source, options, plan.public)
+    wanted = list(seasons)
+    if any(MODELS[model].spans_seasons for model in plan.entry.models):
+        seasons = seasons_up_to(wanted[-1], games, options)
+    directory = Directory.of(seasons)
+    lost_games.check(directory.results(), read, plan, setting)
+    setting.cache.put(plan.key("directory"), pack(*directory.stored()))
+    by_model = [options_for_fits(replace(options, model=m), games) for m in plan.entry.models]
+    return list(_units(plan, seasons, wanted, by_model, setting)), list(games.notes), read
 
 
-def _for_fits(options: Options, anchors: pl.Series) -> Options:
-    kept = {each.name: getattr(options, each.name) for each in Options.within(~NOT_FOR_FITS)}
-    kept["anchor"] = tuple(zip(anchors, (value for _, value in options.anchor), strict=True))
-    kept["until"] = options.until if options.half_life else None
-    return Options(**kept)
+def _units(
+    plan: Plan,
+    seasons: dict[Season, Games],
+    wanted: list[Season],
+    by_model: list[Options],
+    setting: Setting,
+) -> Iterator[Unit]:
+    spanning = [options for options in by_model if spans_seasons(options)]
+    yield from _units_on(seasons, 0, wanted, True, spanning, plan, setting)
+    by_season = [options for options in by_model if not spans_seasons(options)]
+    first_row = 0
+    for season, games in seasons.items():
+        if season in wanted:
+            place = {season: games}, first_row, [season], season == wanted[-1]
+            yield from _units_on(*place, by_season, plan, setting)
+        first_row += len(games.rows)
 
 
-def _standing_alone(part: Games, anchors: Ints) -> tuple[pl.DataFrame, pl.Series]:
-    """A season's games and teams, without the numbers that other seasons' rows would shift."""
-    sides = {side: part.rows[side].to_numpy() for side in ("home", "away")}
-    named = np.zeros(len(part.teams), dtype=bool)
-    named[sides["home"]] = named[sides["away"]] = named[anchors] = True
-    number = np.cumsum(named, dtype=np.int32) - 1
-    renumbered = [pl.Series(side, number[teams]) for side, teams in sides.items()]
-    rows = part.rows.drop("season").with_columns(renumbered)
-    return rows, part.teams.filter(named)
+def _units_on(
+    seasons: dict[Season, Games],
+    first_row: int,
+    wanted: list[Season],
+    has_latest: bool,
+    by_model: list[Options],
+    plan: Plan,
+    setting: Setting,
+) -> list[Unit]:
+    """The units that share one portion of the games."""
+    if not by_model:
+        return []
+    portion = Portion.of(seasons, [name for name, _ in by_model[0].anchor])
+    content, games_key = portion.digest(), plan.key("games", list(seasons))
+    units = []
+    for kind, options in product(["fit", "history"] if has_latest else ["fit"], by_model):
+        key = key_of(setting.program, kind, content, wanted, has_latest, vars(options))
+        guess = sum(expected_seconds(games, options) for games in seasons.values())
+        work = key, games_key, first_row, guess, setting.cache.get(key) is not None
+        units.append(Unit(kind, wanted, has_latest, options, *work))
+    if not all(unit.cached for unit in units):
+        setting.cache.put(games_key, pack(*portion.stored()))
+    return units

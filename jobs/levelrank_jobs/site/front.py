@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from levelrank_jobs.site.results import LeagueResults
 
 FRONT_PAGE = "index.html"
+FRONT_PAGE_MARK = b'id="levelrank-leagues"'  # tells it from an index.html of the user's own
 REPORT = "report.html"
 LEADERS = 5
 

@@ -3,12 +3,14 @@
 from datetime import date, datetime
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jinja2
 from markupsafe import Markup
 
 from levelrank import __version__
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def fill(template: str, **context: Any) -> bytes:
@@ -33,7 +35,9 @@ def _source(*names: str) -> Markup:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _templates() -> "jinja2.Environment":
+    import jinja2  # a run that finds nothing changed has no need of it
+
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,

@@ -21,6 +21,7 @@ models = ["least-squares", "bradley-terry"]
 [[league]]
 name = "south"
 games = "south.csv"
+models = "least-squares"
 """
 PATIENCE = 120  # seconds; reached only by a test that fails
 

@@ -1,11 +1,16 @@
 """A real Dask scheduler and workers on loopback. The workers may open no file of the job's."""
 
+import shutil
+import signal
 import socket
 from importlib.util import find_spec
 
 import pytest
 
+import levelrank
+from levelrank_jobs.batch import stages
 from tests.conftest import need
+from tests.tournament.fields import write_folder
 
 SERVE = """
 import asyncio, sys, distributed
@@ -49,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, 
     local = site.published("*/*.csv")
     site.out.rename(site.folder / "local")
 
-    monkeypatch.setattr("levelrank_jobs.batch.compute.fit_season", None)  # none can be done here
+    monkeypatch.setattr("levelrank_jobs.batch.compute.fit_seasons", None)  # none can be done here
     site.run("--scheduler", address)
     assert site.published("*/*.csv") == local
     assert len(list(site.signals.glob("fitting-*"))) == 2
@@ -84,3 +89,41 @@ def test_a_scheduler_that_does_not_answer_is_named(site):
             f"Cannot reach a Dask scheduler at {address}"
             in site.run("--scheduler", address, status=2).err
         )
+
+
+def test_a_frozen_scheduler_ends_the_run_and_frees_the_lock(site):
+    address, _ = start_cluster(site, "hold", 3)
+    scheduler, run = site.processes[0], site.start("impatient", "--scheduler", address)
+    site.wait_for(lambda: list(site.signals.glob("fitting-*")))
+    scheduler.send_signal(signal.SIGSTOP)
+    status, said = site.finish(run)
+    assert (status, "has not answered" in said) == (1, True)
+    status, said = site.finish(site.start("impatient", "--scheduler", address))
+    assert (status, "Cannot reach" in said) == (2, True)
+    site.run()
+
+
+def test_a_worker_with_other_code_gives_the_cache_nothing(site, monkeypatch):
+    other = site.signals / "other" / "levelrank"
+    shutil.copytree(levelrank.__path__[0], other)
+    with (other / "errors.py").open("a") as source:
+        source.write("# The same version, but not the same code.\n")
+    monkeypatch.setenv("PYTHONPATH", str(other.parent))
+    address, _ = start_cluster(site, "watch", 3)
+    assert "has other code" in site.run("--scheduler", address, status=1).err
+    assert (len(site.cache()), site.published()) == (1, {})  # the front page
+
+
+def test_a_backtest_sends_its_folds_to_the_cluster(site, monkeypatch):
+    write_folder(site.folder, [2011, 2012, 2013], prefix="W")
+    site.job.write_text("formats = 'parquet'\n[[backtest]]\nname = 'march'\ndata = '.'\n")
+    expected = levelrank.backtest(site.folder)
+    address, _ = start_cluster(site, "watch", 3)
+    monkeypatch.setattr("levelrank.runtime.parallel.Workers._run", only_whole_stages)
+    site.run("--scheduler", address)
+    assert site.table("march", "backtest").equals(expected)
+
+
+def only_whole_stages(workers, work, task_at, seconds):
+    assert work is stages.attempt
+    return ((index, work(task_at(index))) for index in range(len(seconds)))

@@ -42,7 +42,7 @@ def test_kill_before_each_change_to_the_disk(site):
 
         site.run()
         assert site.published("south/*.csv") == new
-        assert (len(site.snapshots("south")), len(site.cache())) == (2, 1)
+        assert (len(site.snapshots("south")), len(site.cache())) == (2, 3)
         assert not list(site.out.rglob("*.partial"))
     assert seen == {False, True}
 

@@ -33,7 +33,7 @@ def test_tables_are_those_of_rate(site, line, options):
     for model in MODELS:
         expected = levelrank.rate(site.folder / "north.csv", model=model, **options).table
         assert_frame_equal(site.table(model=model).drop(CHANGES), expected, check_exact=True)
-    assert outcome.err.endswith(f"{site.out / 'south' / 'report.html'}\n")
+    assert outcome.err.endswith(f"{site.out / 'index.html'}\n")
     assert outcome.out == ""
 
 
@@ -122,7 +122,7 @@ def test_team_info_is_an_input_that_needs_no_refit(site):
     assert rows["rank_within"].to_list() == [1, 2]
 
 
-@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-900] + b"?" + old[-899:]])
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-99] + b"damage" + old[-93:]])
 def test_a_damaged_cache_and_a_lost_table_are_made_again(site, damage):
     site.run()
     before = site.published()
@@ -146,7 +146,7 @@ def test_the_cache_stays_bounded_and_only_own_files_go(site):
     assert len(site.cache()) == size + 1
     site.job.write_text('[[league]]\nname = "north"\ngames = "north.csv"\n')
     assert "left in place: bradley-terry.csv" in site.run().err
-    assert len(site.cache()) == 5  # three seasons, the precision through the last, and my.entry
+    assert len(site.cache()) == 6  # three seasons, a history, the front page and my.entry
     assert [(site.out / name).read_text() for name in names] == ["mine"] * 4
     assert (site.out / "south" / "report.html").exists()
 
@@ -187,9 +187,9 @@ def test_a_failed_unit_gives_its_lines_and_spares_the_others_work(site):
 
 
 def test_a_fault_of_our_own_fails_one_league(site, monkeypatch):
-    fit = compute.fit_season
+    fit = compute.fit_seasons
     monkeypatch.setattr(
-        compute, "fit_season", lambda s, *rest: fit(s, *rest) if s > 2023 else 1 / 0
+        compute, "fit_seasons", lambda s, *rest: fit(s, *rest) if 2023 not in s else 1 / 0
     )
     assert "Season 2023: Unexpected ZeroDivisionError" in site.run(status=1).err
     assert len(site.table("south")) == 10
@@ -200,7 +200,7 @@ def test_workers_give_the_same_bytes(site, monkeypatch):
     alone = site.published("*/*.csv") | site.published("*/*.parquet")
     site.out.rename(site.folder / "alone")
     monkeypatch.setattr(run, "LARGE_TASK", 0)
-    monkeypatch.setattr(compute, "fit_season", None)  # so that none can be done here
+    monkeypatch.setattr(compute, "fit_seasons", None)  # so that none can be done here
     site.run("--jobs", 2)
     assert site.published("*/*.csv") | site.published("*/*.parquet") == alone
 

@@ -1,12 +1,12 @@
 import json
 import shutil
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
 import pytest
 
-from levelrank_jobs.batch.snapshots import NAME_FORMAT
+from levelrank_jobs.batch.snapshots import NAME_FORMAT, Snapshot, Snapshots
 
 SAMPLE = Path(__file__).with_name("format1")
 
@@ -110,3 +110,42 @@ def test_a_newer_snapshot_is_refused(site):
     site.table().write_parquet(site.snapshots()[0], metadata={"levelrank_format": "2"})
     site.correct("north")
     assert "stored format 2" in site.run(status=1).err
+
+
+def test_no_flipped_bit_of_a_snapshot_goes_unseen(site):
+    site.run()
+    path = site.snapshots("south")[0]
+    good, table = path.read_bytes(), pl.read_parquet(path)
+    for position in range(0, len(good), 7):
+        flipped = bytearray(good)
+        flipped[position] ^= 1 << position % 8
+        path.write_bytes(flipped)
+        snapshots = Snapshots(path.parent, datetime.now(UTC))
+        found = snapshots.baseline(Snapshot(snapshots.now + timedelta(1), table, None), None)
+        assert found.table.equals(table) if found else "cannot be read" in str(snapshots.notes)
+
+
+def test_a_snapshot_from_the_future_is_passed_over(site):
+    site.job.write_text('compare_to = "7d"\n' + site.job.read_text())
+    site.run()
+    first = site.table()
+    age(site, 8)
+    shutil.copy(site.snapshots()[0], site.snapshots()[0].with_name("2099-01-01T000000Z.parquet"))
+    for row in range(2):
+        site.correct("north", row, by=60)
+        assert "2099-01-01T000000Z.parquet is dated in the future" in site.run().err
+        assert_changes_since(site.table(), first)
+    assert [path.name[:4] == "2099" for path in site.snapshots()] == [False] * 3 + [True]
+
+
+@pytest.mark.parametrize(("games", "line", "status"), [(9, "", 1), (21, "cap = 2", 0)])
+def test_the_stored_sample_shows_lost_games_and_other_options(
+    cli, stevens, tmp_path, games, line, status
+):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    stevens.head(games).write_csv(tmp_path / "games.csv")
+    job = tmp_path / "nightly.toml"
+    job.write_text(job.read_text() + line)
+    outcome = cli("run", job)
+    assert outcome.status == status
+    assert ("16 games last published, 7 are gone" if status else "other settings") in outcome.err

@@ -53,20 +53,20 @@ def is_first():
 def disturb_fits():
     from levelrank_jobs.batch import compute, run
 
-    fit_season = compute.fit_season
+    fit_seasons = compute.fit_seasons
 
-    def disturbed(season, games, options):
+    def disturbed(seasons, options, wanted):
         (signals / f"fitting-{os.getpid()}").touch()
         if fault == "hold":
             while not (signals / "go").exists():
                 time.sleep(0.02)
-        elif (fault == "poison" and str(season) == argument) or (
+        elif (fault == "poison" and str(wanted) == f"[{argument}]") or (
             fault == "die-once" and is_first()
         ):
             die()
-        return fit_season(season, games, options)
+        return fit_seasons(seasons, options, wanted)
 
-    compute.fit_season = disturbed
+    compute.fit_seasons = disturbed
     run.LARGE_TASK = 0
 
 
@@ -74,6 +74,10 @@ if fault == "kill":
     die_at_change(int(argument))
 elif fault == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(argument), int(argument)))
+elif fault == "impatient":
+    from levelrank.runtime import cluster
+
+    cluster.PATIENCE = 2.0
 elif "resource_tracker" not in " ".join(sys.orig_argv):
     disturb_fits()
 if "FORBIDDEN" in os.environ:

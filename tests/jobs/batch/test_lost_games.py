@@ -1,0 +1,120 @@
+"""Exports that are cut short must not replace good tables, and corrections must."""
+
+import shutil
+
+import polars as pl
+import pytest
+
+JOB = 'formats = "parquet"\n[[league]]\nname = "north"\ngames = "data/*.csv"\n'
+
+
+@pytest.fixture
+def league(site):
+    """Three seasons of 240 games, a file for each, and published once."""
+    (site.folder / "data").mkdir()
+    for (season,), games in pl.read_csv(site.folder / "north.csv").group_by("season"):
+        games.write_csv(site.folder / f"data/{season}.csv")
+    site.job.write_text(JOB + 'models = "least-squares"\n')
+    site.run()
+    return site
+
+
+def edit(league, change, season=2025):
+    path = league.folder / f"data/{season}.csv"
+    change(pl.read_csv(path, try_parse_dates=True)).write_csv(path)
+
+
+def cut_in_a_score(league):
+    edit(league, lambda games: games.select(pl.exclude("away_score"), "away_score"))
+    league.run()
+    path = league.folder / "data/2025.csv"
+    path.write_bytes(path.read_bytes()[:-2])
+
+
+def rolled_on(games):
+    later = games.head(40).with_columns(pl.col("date").dt.offset_by("200d"), home_score=1)
+    return pl.concat([games.slice(40), later], how="vertical_relaxed")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (
+            lambda league: edit(league, lambda games: games.head(30)),
+            "720 games last published, 210",
+        ),
+        (lambda league: edit(league, lambda games: games.head(234)), "the input now has 714"),
+        (lambda league: edit(league, lambda games: games.clear()), "all of season 2025"),
+        (lambda league: (league.folder / "data/2023.csv").unlink(), "all of season 2023"),
+        (lambda league: edit(league, rolled_on), "40 are gone"),
+        (cut_in_a_score, "data/2025.csv is shorter than it was and stops in the middle of a row"),
+    ],
+)
+def test_a_league_that_loses_games_keeps_its_files(league, spoil, said):
+    spoil(league)
+    before = league.published()
+    for _ in range(2):
+        error = league.run(status=1).err
+        assert (said in error, "--accept-fewer-games" in error) == (True, True), error
+        assert league.published() == before
+    league.run("--accept-fewer-games")
+    assert league.published() != before
+    assert "unchanged" in league.run().err
+
+
+@pytest.mark.parametrize("lost", [".levelrank", "manifest.json"])
+def test_the_guard_outlives_the_cache_and_the_manifest(league, lost):
+    path = league.out / lost
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    edit(league, lambda games: games.head(30))
+    assert "210 are gone" in league.run(status=1).err
+
+
+def test_a_refused_export_spoils_no_change_column(league):
+    first, whole = league.table(), (league.folder / "data/2025.csv").read_bytes()
+    edit(league, lambda games: games.head(30))
+    league.run(status=1)
+    (league.folder / "data/2025.csv").write_bytes(whole)
+    league.correct("data/2025", by=30)
+    league.run()
+    both = league.table().join(first, ["season", "team"])
+    assert both["rating_change"].equals(both["rating"] - both["rating_right"])
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        lambda games: games.slice(3),
+        lambda games: games.with_columns(pl.col("home", "away").str.replace("Sim", "Club")),
+        lambda games: games.with_columns(pl.col("date").dt.offset_by("1d")),
+        lambda games: games.with_columns(pl.col("home_score") + 1),
+        lambda games: games.with_columns(season=2026),
+    ],
+    ids=["a few rows", "names", "dates", "scores", "season"],
+)
+def test_corrections_pass(league, correction):
+    edit(league, correction)
+    assert "north: published" in league.run().err
+
+
+def test_a_file_saved_without_its_last_line_break_passes(league):
+    path = league.folder / "data/2025.csv"
+    path.write_text("\n".join(path.read_text().splitlines()[:-1]))
+    assert "north: published" in league.run().err
+
+
+@pytest.mark.parametrize("line", ["season = 2025", "since = 2024-02-01", "until = 2025-02-01"])
+def test_options_may_choose_fewer_games_but_hide_no_loss(league, line):
+    league.job.write_text(f"{league.job.read_text()}{line}\n")
+    whole = (league.folder / "data/2025.csv").read_bytes()
+    edit(league, lambda games: games.head(9))
+    league.run(status=1)
+    (league.folder / "data/2025.csv").write_bytes(whole)
+    league.correct("data/2025")
+    league.run()
+
+
+def test_a_job_may_name_fewer_files(league):
+    league.job.write_text(league.job.read_text().replace("*", "2025"))
+    league.run()
+    assert league.table()["season"].unique().to_list() == [2025]
