@@ -105,7 +105,11 @@ def test_column_option_settles_roles_by_name_or_number(read):
         ("home,away,home_score\nA,B,1", {}, "no column for away_score"),
         ("home,away,score1,score2\nA,B,1,2", {}, "home_score or away_score.*score1, score2"),
         ("away,home,score\nA,B,1-2", {}, "no column for home_score"),
-        ("home,away,home_goals,home_pts,away_goals\nA,B,1,2,3", {}, "home_goals.*home_pts"),
+        (
+            "home,away,home_goals,home_pts,away_goals,away_pts\nA,B,3,5,2,6",
+            {},
+            "(?s)home_goals.*home_pts",
+        ),
         ("A,B,1,2\nB,C,3,4", {}, "no columns of teams"),
         (HEADER, {"column": "hoem=x"}, 'Did you mean .*"home"'),
         (HEADER, {"column": "home=hoem"}, 'no column "hoem"'),

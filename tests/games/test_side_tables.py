@@ -123,3 +123,33 @@ def test_any_table_by_role(games, write):
         table.numbers("Adj EM")
     with pytest.raises(InputError, match="no column for region"):
         read_table(path, roles | {"region": ()}, required=("region",))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["15.000", "1.200,5", "7"], [15_000, 1200.5, 7]),
+        (["15.000", "1.200.000", "7"], [15_000, 1_200_000, 7]),
+        (["15,000", "1,200.5", "7"], [15_000, 1200.5, 7]),
+        (["15,000", "2.5", "1.250"], [15_000, 2.5, 1.25]),
+        (["15,000", "2,5", "1.250"], [15, 2.5, 1250]),
+        (["North", "north ", "NORTH"], ["North"] * 3),
+        (["Süd", "Su\u0308d", "Sud"], ["Süd", "Süd", "Sud"]),
+    ],
+)
+def test_a_column_of_team_info_is_read_as_a_whole(games, write, cells, values):
+    rows = "".join(f"{team};{cell}\n" for team, cell in zip(games.teams, cells, strict=True))
+    info, _ = read_team_info(write("team;x\n" + rows, "info.csv"), games, Options())
+    assert info["x"].to_list() == values
+
+
+def test_team_info_with_no_header_loses_no_row(games, write):
+    with pytest.raises(InputError, match="Add a header"):
+        read_team_info(write("Owls,NY\nBears,MN", "info.csv"), games, Options())
+
+
+def test_a_tilde_is_the_home_folder(games, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("home,away\nOwls,Cats", "next.csv")
+    assert len(read_fixtures("~/next.csv", games, Options())[0]) == 1
+    assert len(read_table("~/next.csv", {"home": ()})) == 1

@@ -1,8 +1,10 @@
 """Sources are opened and listed one at a time, and their rows put together."""
 
+import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +14,18 @@ import polars as pl
 from levelrank.errors import InputError, LevelrankError, counted, examples
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.columns.extras import Extras
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.implied import with_implied_columns
 from levelrank.games.columns.listing import Listing, describe, list_games
 from levelrank.games.columns.roles import chosen_columns, expected_games, find_columns
 from levelrank.games.formats.containers import open_sheet
+from levelrank.games.formats.database import is_database
+from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.sheet import Sheet, refuse_large
-from levelrank.games.formats.sources import expand
+from levelrank.games.formats.sources import STDIN, expand, read_bytes, split_worksheet
 from levelrank.games.side_tables import companions
 from levelrank.games.table import REGULATION
-from levelrank.notes import Note
+from levelrank.notes import Note, Place
 from levelrank.options import Options
 
 
@@ -44,19 +49,45 @@ def open_all(source: Any, options: Options) -> Iterator[Sheet]:
     left_out = set()
     if len(paths) > 1 and any(companions.SIDE_FILE.search(path.name) for path in paths):
         left_out = {side for path in paths for side in side_files(path)}
-    expected = expected_games(chosen_columns(options.column))
+    if options.query and not any(map(is_database, inputs)):
+        raise InputError("--query selects from a database. Name an SQLite file or a server's URI.")
+    expected = expected_games(options)
     for number, item in enumerate(inputs, 1):
         if not (isinstance(item, Path) and item in left_out):
             yield open_sheet(item, expected, f"frame {number}" if len(inputs) > 1 else "the frame")
 
 
+def source_paths(source: Any) -> list[Path]:
+    """The files that a source reads, side files included."""
+    paths = [item for item in expand(source) if isinstance(item, Path) and item != STDIN]
+    files = [split_worksheet(path)[0] for path in paths]
+    return list(dict.fromkeys([*files, *(side for path in paths for side in side_files(path))]))
+
+
+def source_digests(source: Any, options: Options | None = None) -> dict[str, str]:
+    """What `recorded_reads` would collect from a source now. A side table takes no options."""
+    databases = list(filter(is_database, expand(source)))
+    with recorded_reads() as digests:
+        for database in databases:
+            open_sheet(database, expected_games(options or Options()), "")
+        for path in (path for path in source_paths(source) if path not in databases):
+            try:
+                with path.open("rb") as file:
+                    digests[path.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError:
+                read_bytes(path)  # for its account of what is wrong
+    return digests
+
+
 def side_files(path: Path) -> list[Path]:
     """The files beside a file of games that give its teams' names or its dates."""
     beside = [companions.teams_file(path), companions.seasons_file(path)]
-    if any(beside) and path.is_file():
+    if any(beside) and path.is_file() and not is_database(path):
         # If the columns cannot be told without options, any of these may be needed.
         with suppress(LevelrankError):
-            columns = find_columns(open_sheet(path, expected_games({}), ""), {}, need_results=False)
+            columns = find_columns(
+                open_sheet(path, expected_games(Options()), ""), {}, need_results=False
+            )
             beside = list(companions.in_use(columns).values())
     return [side for side in beside if side]
 
@@ -67,7 +98,7 @@ def gather(
     chosen = chosen_columns(options.column)
     extras = Extras(options.covariate, options.division, benchmark, conferences=schedule)
     omissions, listings = Omissions(), []
-    notes: list[Note] = []
+    notes: dict[str, list[Note]] = defaultdict(list)
     manners: dict[str, list[str]] = {}
     for file, sheet in enumerate(sheets):
         if not sheet.header:
@@ -76,8 +107,8 @@ def gather(
         columns = with_implied_columns(columns, chosen)
         listing = list_games(companions.with_dates(columns), options, extras, schedule, file)
         listings.append(companions.with_names(listing, columns))
-        omissions.add_file(sheet.name, listing.left_out)
-        notes += [*sheet.notes, *listing.notes]
+        omissions.add_file(sheet.name, listing)
+        notes[sheet.name] += [*sheet.notes, *listing.notes, *_header_doubt(columns, options)]
         phrases = describe(columns, listing) + [
             f"{purpose} from {path.name}" if path else f"no file of {purpose} beside it"
             for purpose, path in companions.in_use(columns).items()
@@ -89,7 +120,32 @@ def gather(
     )
     doubt = next((listing.date_doubt for listing in listings if listing.date_doubt), None)
     rows, spellings = _combine(listings, options, omissions.files)
-    return Gathered(rows, spellings, omissions, examples(told, 3), notes, doubt)
+    return Gathered(rows, spellings, omissions, examples(told, 3), _with_files(notes), doubt)
+
+
+def _with_files(notes: dict[str, list[Note]]) -> list[Note]:
+    """The notes of each file, whose places name it if there are several."""
+    return [
+        replace(note, places=tuple(Place(file, line) for _, line in note.places))
+        if len(notes) > 1
+        else note
+        for file, listed in notes.items()
+        for note in listed
+    ]
+
+
+def _header_doubt(columns: GameColumns, options: Options) -> list[Note]:
+    """Among columns of names that are given by number, a header may look like any other row."""
+    sheet, expected = columns.sheet, expected_games(options)
+    if (
+        not (expected.positions and sheet.header_line)
+        or columns.has_scores
+        or expected.hits(sheet.own_header)
+    ):
+        return []
+    teams = " and ".join(f'"{columns.label(role)}"' for role in columns.team_roles)
+    finding = f"{sheet.name}: took line {sheet.header_line}, with {teams}, for the header."
+    return [Note("header", finding, advice="If it is a game, use --no-header.")]
 
 
 def _combine(

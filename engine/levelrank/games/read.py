@@ -1,10 +1,8 @@
 """Files and frames become one validated Games table."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -13,15 +11,14 @@ import polars as pl
 from levelrank.arrays import Ints
 from levelrank.errors import counted, examples
 from levelrank.games.cleaning.duplicates import count_once
+from levelrank.games.cleaning.mirrors import with_mirrored_teams_merged
 from levelrank.games.cleaning.names import identify, shared_id_notes
 from levelrank.games.cleaning.nominal_scores import without_nominal_scores
 from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.columns.hints import NoResultsError
 from levelrank.games.columns.listing import WORKING_COLUMNS
-from levelrank.games.columns.roles import NoResultsError
-from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.sheet import Sheet
-from levelrank.games.formats.sources import STDIN, expand, read_bytes, split_worksheet
-from levelrank.games.gather import gather, open_all, side_files
+from levelrank.games.gather import gather, open_all, source_digests, source_paths
 from levelrank.games.side_tables.classes import with_classes, with_outsiders
 from levelrank.games.side_tables.divisions import (
     with_divisions,
@@ -32,6 +29,16 @@ from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
 from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances
 from levelrank.notes import Note
 from levelrank.options import Options
+
+__all__ = [
+    "NoGamesError",
+    "Schedule",
+    "read_any_games",
+    "read_games",
+    "read_schedule",
+    "source_digests",
+    "source_paths",
+]
 
 
 class NoGamesError(NoResultsError):
@@ -70,38 +77,23 @@ def read_schedule(source: Any, options: Options) -> Schedule:
 
 
 def read_any_games(source: Any, options: Options) -> Games:
-    """Read games that were played, or failing that a schedule."""
+    """For a check: the played games, or failing that a schedule, however many rows are bad."""
     if isinstance(source, Games):
         return source
     opened = list(open_all(source, options))
     try:
-        return _to_rate(_read(opened, options, schedule=False), options)
+        return _to_rate(_read(opened, options, False, past_bad_rows=True), options)
     except NoResultsError as error:
-        games = _to_rate(_read(opened, options, schedule=True), options)
+        games = _to_rate(_read(opened, options, True, past_bad_rows=True), options)
         return games.noting(Note("schedule", error.message))
 
 
-def source_paths(source: Any) -> list[Path]:
-    """The files that a source reads, side files included."""
-    paths = [item for item in expand(source) if isinstance(item, Path) and item != STDIN]
-    files = [split_worksheet(path)[0] for path in paths]
-    return list(dict.fromkeys([*files, *(side for path in paths for side in side_files(path))]))
-
-
-def source_digests(source: Any, options: Options | None = None) -> dict[str, str]:
-    """What `recorded_reads` would collect from a source now. A side table takes no options."""
-    with recorded_reads() as digests:
-        for path in source_paths(source):
-            try:
-                with path.open("rb") as file:
-                    digests[path.as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-            except OSError:
-                read_bytes(path)  # for its account of what is wrong
-    return digests
-
-
 def _read(
-    sheets: Iterable[Sheet], options: Options, schedule: bool, benchmark: str | None = None
+    sheets: Iterable[Sheet],
+    options: Options,
+    schedule: bool,
+    benchmark: str | None = None,
+    past_bad_rows: bool = False,
 ) -> Games:
     gathered = gather(sheets, options, schedule, benchmark)
     omissions, notes = gathered.omissions, gathered.notes
@@ -112,9 +104,9 @@ def _read(
     del gathered
     rows = without_nominal_scores(with_opponents_divisions(games.rows), omissions)
     rows = count_once(rows, omissions, notes, doubt)
-    if not options.skip_bad_rows or rows.is_empty():
-        omissions.refuse_bad_rows(can_skip=not rows.is_empty())
-    games = replace(games, rows=rows, notes=tuple(notes))
+    if not (past_bad_rows and len(rows)):
+        omissions.refuse_bad_rows(options.skip_bad_rows, can_skip=not rows.is_empty())
+    games = replace(games, rows=rows).noting(*notes)
     if options.pool_outside is not None and len(rows):
         games = pool_outsiders(games, options.pool_outside, omissions)
     if games.rows.is_empty():
@@ -180,7 +172,11 @@ def _with_teams(
     numbers = np.zeros(len(used), dtype=np.int32)
     numbers[used] = roster.numbers
     rows = omissions.drop_self_play(_renumbered(rows, numbers[home], numbers[away]), roster.teams)
-    return Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
+    games = Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
+    has_id = np.zeros(len(roster.teams), dtype=bool)
+    if "id" in spellings.columns:
+        has_id[numbers[used & (spellings["id"].fill_null("") != "").to_numpy()]] = True
+    return with_mirrored_teams_merged(games, has_id)
 
 
 def _renumbered(rows: pl.DataFrame, home: Ints, away: Ints) -> pl.DataFrame:

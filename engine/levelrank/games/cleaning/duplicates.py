@@ -19,6 +19,7 @@ _EITHER_SIDE = {
     "low_result": pl.when(_in_order).then("result").otherwise(1 - pl.col("result")),
     "host": pl.when("at_home").then("home"),
 }
+LEAST_PAIRS = 4  # fewer say nothing about a whole column
 PAIR = ["low", "high"]
 OUTCOME = ["low_score", "high_score", "low_result"]
 
@@ -86,6 +87,7 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[Note]) ->
         pairs.append(matched)
         low = low.join(matched, "row", "anti", maintain_order="left")
         high = high.join(matched.select(row="row_right"), "row", "anti", maintain_order="left")
+    _refuse_disagreement(pairs, omissions)
     ahead = pl.col("result").is_null() != pl.col("result_right").is_null()  # one log is newer
     of_home = pl.col("listed_home") | ~pl.col("listed_home_right")
     keep_left = pl.when(ahead).then(pl.col("result").is_not_null()).otherwise(of_home)
@@ -112,6 +114,34 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[Note]) ->
         finding = f"Where the two sides' rows disagree, took {chosen_rows}."
         notes.append(Note("side chosen", finding, len(differing)))
     return _without(rows, dropped)
+
+
+def _refuse_disagreement(pairs: list[pl.DataFrame], omissions: Omissions) -> None:
+    """If most games differ between their two rows, a column is not what it was taken for."""
+    _, on_site, on_score, _ = pairs
+    on_score = on_score.drop_nulls(["result", "result_right"])
+    for differing, what, remedy in [
+        (
+            on_score,
+            "score",
+            "Name the right columns with --column team_score=NAME --column opponent_score=NAME.",
+        ),
+        (
+            on_site,
+            "site",
+            "Name the right column with --column location=NAME, or use --column location=.",
+        ),
+    ]:
+        if len(differing) > max(total := sum(map(len, pairs)), LEAST_PAIRS) / 2:
+            first = differing.sort("row").head(1)
+            rows = first.select(
+                omissions.place("file", "line"), other=omissions.place("file_right", "line_right")
+            )
+            raise InputError(
+                f"{examples(omissions.files)}: {len(differing):,} of the {total:,} games that are "
+                f"listed from each side have another {what} in the other side's row, as "
+                f"{' and '.join(rows.row(0))} do. {remedy}"
+            )
 
 
 def _merge_ids(rows: pl.DataFrame, omissions: Omissions) -> pl.DataFrame:

@@ -16,7 +16,9 @@ _LOW_SCORING = (_home + _away).abs().median() < 20
 _HAS_DRAWS = (_draws > 0) | (pl.len() < 100)
 # Early gridiron scored high, but shutouts and draws were common.
 _DEFENSIVE = (_shutouts > 0.1) & (_draws > 0.01) | (_shutouts > 0.4) & (pl.len() > 30)
-_RARE_SHUTOUTS = (_low.median() >= 30) & (_shutouts < 0.02)
+_RARE_SHUTOUTS = (_low.median() >= 30) & (
+    ((_low == 0) & ~_high.is_in([1.0, 2.0, 20.0])).mean() < 0.02
+)
 
 # Each score, higher first, and what shows that a season's games can end in it. Basketball enters
 # a forfeit as 2-0 or 20-0, which gridiron can reach in play.
@@ -60,7 +62,6 @@ def _ruled_out(rows: pl.DataFrame) -> pl.Series | None:
     if (suspects := suspects.drop_nulls("score")).is_empty():
         return None
     marks = np.zeros(len(rows), dtype=bool)
-    # Low scores with a shutout are the ordinary games of some sports, so only 0-0 is set aside.
     others = rows.select("season", _home, _away).filter((_home != 0) | (_away != 0))
     seasons = others.group_by("season").agg(
         possible.alias(names[score]) for score, possible in POSSIBLE.items()

@@ -1,11 +1,11 @@
 """The record of every row that is left out, and the notes and errors made from it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from levelrank.errors import InputError, counted
+from levelrank.games.columns.listing import Listing
 from levelrank.games.table import NONE_SKIPPED, places
 from levelrank.notes import Note, listed
 
@@ -33,12 +33,16 @@ MOST_SHOWN = 5
 class Omissions:
     files: list[str] = field(default_factory=list)
     parts: list[pl.DataFrame] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)  # each file's rows, apart from empty ones
+    remedies: list[str] = field(default_factory=list)
 
-    def add_file(self, name: str, left_out: Sequence[pl.DataFrame]) -> None:
+    def add_file(self, name: str, listing: Listing) -> None:
         """Take in the next file, with the rows that its listing left out."""
         file = pl.lit(len(self.files), pl.Int32)
-        self.parts += [part.select(file.alias("file"), pl.all()) for part in left_out]
+        self.parts += [part.select(file.alias("file"), pl.all()) for part in listing.left_out]
         self.files.append(name)
+        self.sizes.append(len(listing.rows) + sum(map(len, listing.left_out)))
+        self.remedies += filter(None, [listing.remedy])
 
     def add(self, rows: pl.DataFrame, kind: str, reason: str | pl.Expr) -> None:
         """Record rows, which have a file and a line. A bad row's reason includes its remedy."""
@@ -73,15 +77,25 @@ class Omissions:
     def _all(self) -> pl.DataFrame:
         return pl.concat(self.parts).sort("file", "line")
 
-    def refuse_bad_rows(self, can_skip: bool = True) -> None:
+    def refuse_bad_rows(self, skip: bool = False, can_skip: bool = True) -> None:
+        """With `skip`, refuse only if they are most of a file, which is then misread."""
         if not self.parts or (bad := self._all().filter(kind="bad")).is_empty():
+            return
+        counts = bad["file"].value_counts().sort("file").rows()
+        spoilt = [(file, count) for file, count in counts if 2 * count > self.sizes[file]]
+        if skip and can_skip and not spoilt:
             return
         shown = bad.head(MOST_SHOWN).select("file", "line", "reason").rows()
         report = [f"{self.files[file]}, line {line}: {reason}" for file, line, reason in shown]
         if len(more := bad.slice(MOST_SHOWN)):
             where = listed(places(self.files, more))
             report.append(f"And {counted(len(more), 'more row')} ({where}).")
-        if can_skip:
+        for file, count in spoilt[:1]:
+            if count > 1:
+                told = f"{count:,} of the {self.sizes[file]:,} rows of {self.files[file]}"
+                report.append(f"That is {told}, too many to skip.")
+        report += self.remedies[:1]
+        if can_skip and not spoilt:
             report.append(
                 f"To go on without {'them' if len(bad) > 1 else 'it'}, use --skip-bad-rows."
             )

@@ -10,8 +10,8 @@ import polars as pl
 
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, counted, suggestion
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.layouts import AWAY, HOME_AND_AWAY, NEUTRAL, Layout
-from levelrank.games.columns.roles import GameColumns
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import as_text, flags, numbers
 from levelrank.games.formats.sheet import Sheet, key
@@ -46,15 +46,10 @@ def read_extras(
     return found
 
 
-def _find(sheet: Sheet, *headings: str) -> int | None:
-    keys = [key(heading) for heading in sheet.header]
-    return next((keys.index(heading) for heading in headings if heading in keys), None)
-
-
 def _pair(sheet: Sheet, layout: Layout, name: str) -> tuple[int, int] | None:
     """The two sides' columns, such as home_rest and away_rest, or rest and opp_rest in a log."""
     own = layout.first.compounds(key(name)) + [key(name)] * layout.listed_twice
-    first, second = _find(sheet, *own), _find(sheet, *layout.second.compounds(key(name)))
+    first, second = sheet.find(*own), sheet.find(*layout.second.compounds(key(name)))
     return None if first is None or second is None else (first, second)
 
 
@@ -65,7 +60,7 @@ def _covariate(
     from_first = np.where(sites == AWAY, -1, 1)
     from_host = np.where(sites == NEUTRAL, int(layout.home_by != "location"), 1)
     values: Floats
-    lone, pair = _find(sheet, key(name)), _pair(sheet, layout, name)
+    lone, pair = sheet.find(key(name)), _pair(sheet, layout, name)
     if pair and (lone is None or layout.listed_twice):
         values = from_first * (_amounts(sieve, pair[0]) - _amounts(sieve, pair[1]))
     elif lone is not None:
@@ -105,7 +100,7 @@ def _divisions(columns: GameColumns, name: str, sites: Ints) -> dict[str, pl.Ser
         hosts = (as_text(sheet.column(at)) for at in pair)
         known = pl.Series((sites != NEUTRAL) | (columns.layout.home_by != "location"))
         return {n: cells.set(~known, None) for n, cells in zip(DIVISIONS, hosts, strict=True)}
-    elif (at := _find(sheet, key(name))) is not None:
+    elif (at := sheet.find(key(name))) is not None:
         first = as_text(sheet.column(at))
         second = first.clear(len(first)) if columns.listed_twice else first  # a log's is its team's
     else:
@@ -116,7 +111,7 @@ def _divisions(columns: GameColumns, name: str, sites: Ints) -> dict[str, pl.Ser
 
 
 def _benchmark(columns: GameColumns, sieve: Sieve, name: str, sites: Ints) -> dict[str, pl.Series]:
-    win_at, tie_at = (_find(columns.sheet, key(name) + outcome) for outcome in ("win", "tie"))
+    win_at, tie_at = (columns.sheet.find(key(name) + outcome) for outcome in ("win", "tie"))
     if win_at is None:
         raise _no_column(columns.sheet, "--benchmark", f"{name}_win", f"{name}_win")
     win = _chances(sieve, win_at)

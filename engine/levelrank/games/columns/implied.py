@@ -4,10 +4,10 @@ from collections.abc import Container
 
 import polars as pl
 
-from levelrank.games.columns.layouts import SIDE_ROLES
-from levelrank.games.columns.roles import SAMPLE_ROWS, GameColumns
+from levelrank.games.columns.game_columns import GameColumns
+from levelrank.games.columns.layouts import HOME_AND_AWAY, SIDE_ROLES
 from levelrank.games.formats.cells import as_text
-from levelrank.games.formats.sheet import key
+from levelrank.games.formats.sheet import SAMPLE_ROWS, key
 from levelrank.games.formats.spelling import name_keys
 
 SITE_MARK = r"^\s*(@|at |[vV]s\.|[vV]s )\s*"
@@ -22,9 +22,9 @@ def with_implied_columns(columns: GameColumns, chosen: Container[str]) -> GameCo
     """`chosen` holds the roles that --column settles."""
     if not all(side in columns for side in columns.layout.sides):
         return columns
-    if columns.layout.home_by == "column":
+    if columns.layout is HOME_AND_AWAY:
         return _with_listing_side(_with_countries(columns) if "score" in columns else columns)
-    if "location" in chosen:
+    if "location" in chosen or columns.layout.home_by == "column":
         return columns
     if "location" not in columns:
         columns = _with_named_host(columns)

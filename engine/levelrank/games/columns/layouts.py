@@ -4,11 +4,21 @@ Headings are compared without case, spaces or punctuation. A new spelling is one
 and a new layout is one more entry in LAYOUTS.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+NAME_WORDS = ("name", "displayname", "fullname")
+SIDE_NOUNS = "name|team|player|fighter|model|corner|side"  # "Red" stands for "Red corner"
 SCORE_WORDS = ("score", "points", "pts", "goals", "runs", "g")
+# What a score's heading counts. The two sides' scores count the same thing.
+MEASURES = {
+    "goals": "goals|^g[fa]?$|^(ft)?[ha]g$",
+    "points": "points|pts|^p[fa]$",
+    "runs": "runs|^r[sa]?$",
+    "score": "score|conceded",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ class Side:
             for heading in (owner + score, score + owner, f"{owner}final{score}")
         ]
         return {
-            self.role: (*words, *teams, *(owner + "name" for owner in owners)),
+            self.role: (*words, *teams, *(owner + name for owner in owners for name in NAME_WORDS)),
             f"{self.role}_score": (*scores, *self.scores.split()),
             f"{self.role}_id": (*self.compounds("id"), *self.ids.split()),
         }
@@ -78,8 +88,13 @@ class Layout:
 
 LAYOUTS = (
     Layout(
-        Side("home", "host hosts homeneutral local heim", "h", "fthg hg"),
-        Side("away", "visitor visitors visiting road guest visitorneutral gast", "a v", "ftag ag"),
+        Side("home", "host hosts homeneutral local heim", "h", "fthg hg scorefulltimehome"),
+        Side(
+            "away",
+            "visitor visitors visiting road guest visitorneutral gast",
+            "a v",
+            "ftag ag scorefulltimeaway",
+        ),
         home_by="column",
     ),
     Layout(
@@ -99,14 +114,72 @@ LAYOUTS = (
         listed_twice=True,
     ),
     Layout(
-        Side("team1", "player1 teama playera teamone t1", "1 a"),
-        Side("team2", "player2 teamb playerb teamtwo t2", "2 b"),
+        Side(
+            "team1",
+            "player1 teama playera teamone t1 modela model1 fighter1 left rfighter redfighter",
+            "1 a red",
+        ),
+        Side(
+            "team2",
+            "player2 teamb playerb teamtwo t2 modelb model2 fighter2 right bfighter bluefighter",
+            "2 b blue",
+        ),
         home_by="neutral",
     ),
+    Layout(Side("white", "whiteusername"), Side("black", "blackusername"), home_by="column"),
 )
 
 HOME_AND_AWAY = LAYOUTS[0]
 
+
+@dataclass(frozen=True)
+class Publisher:
+    """Files, known by the headings in `marks`, whose headings would mean nothing elsewhere."""
+
+    marks: str
+    roles: dict[str, str]  # a side first; each cell comes from the first heading that is filled
+
+
+_ESPN = "competitions0"
+PUBLISHERS = (
+    Publisher("ht at", {"home": "ht", "away": "at"}),  # football-data.co.uk's oldest files
+    Publisher(  # openfootball
+        "team1 team2 scoreft", {"home": "team1", "away": "team2", "score": "scoreet scoreft score"}
+    ),
+    Publisher(  # openfootball's first format
+        "team1key team2key",
+        {"home": "team1name", "away": "team2name", "home_score": "score1", "away_score": "score2"},
+    ),
+    Publisher(  # ESPN's own JSON
+        f"{_ESPN}competitors0homeaway",
+        {
+            **{
+                f"team{side + 1}{role}": " ".join(
+                    f"{_ESPN}competitors{side}{h}" for h in ends.split()
+                )
+                for side in (0, 1)
+                for role, ends in [
+                    ("", "teamdisplayname"),
+                    ("_id", "id"),
+                    ("_score", "score scorevalue"),
+                ]
+            },
+            "location": f"{_ESPN}competitors0homeaway",
+            "neutral": f"{_ESPN}neutralsite",
+            "status": f"{_ESPN}statustypename",
+            "played": f"{_ESPN}statustypecompleted",
+        },
+    ),
+)
+
+UNNAMED = re.compile(r"|unnamed\d+|duplicated\d+|column\d+")
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_ASIDES = r"(?:[^\d(]*\([^)]*\))+\D*"
+# Other numbers may stand in brackets only, so that the sets of "7-6(5) 6-4" are no score.
+BOTH_SCORES = rf"^\s*(?:\(\d+\)\s*)?{_NUMBER}\s*[-–—:]\s*{_NUMBER}(?:[\s(]\D*|{_ASIDES})?$"
+HALF = "½|1/2"  # a point, in chess
+# Headings that always mean the first side's site, whatever their cells hold.
+SURE_LOCATIONS = ("winnerlocation", "wloc", "winnerloc")
 # Sports-Reference heads a team's name or its score with these.
 NAME_OR_SCORE = {"tm": "team", "opp": "opponent"}
 # Beside the first heading, the others are no scores: in tennis they are ranking points.
@@ -129,7 +202,8 @@ SHOOTOUT_MARK = r"(^|[\d/(_] ?|final )(so[wl]?|pens?|penalties)\W*$|shoot[ _-]?o
 SHARED = {
     role: (role.replace("_", ""), *headings.split())
     for role, headings in {
-        "date": "gamedate matchdate startdate gameday dateutc utcdate datetime kickoff "
+        "date": "gamedate matchdate startdate gameday dateutc utcdate datetime "
+        "gamedatetime gametimeutc kickoff "
         "scheduledate tourneydate eventdate dategame gamedateest datum fecha starttime timestamp",
         "day_first_date": "",
         "month_first_date": "",
@@ -138,11 +212,12 @@ SHARED = {
         "neutral": "neutralsite isneutral neutralvenue neutralground neutralfield neutralcourt "
         "isneutralsite stadiumneutral neutralgame",
         "location": "winnerlocation wloc winnerloc teamlocation gamelocation homeaway homeoraway "
-        "ha han loc site venue where ishome athome home",
+        "teamhomeaway ha han loc site venue where ishome athome home",
         "weight": "gameweight weights",
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
-        "result": "ftr res outcome wl result1 winner",
+        "result": "ftr res outcome wl result1 rslt matchresult gameresult winner winnername "
+        "winningteam winnerid matchwinner teamwinner",
         "status": "gamestatus matchstatus statusname statustypename statustypedescription "
         "statusshort termination result outcome",
         "sets": "score",  # as in 6-4 6-4, which is read only for its remarks
@@ -157,7 +232,7 @@ SHARED = {
 
 SIDE_ROLES = {role: layout for layout in LAYOUTS for role in layout.headings}
 KNOWN_HEADINGS = frozenset(SCORE_WORDS).union(
-    *SHARED.values(), *(layout.role_of for layout in LAYOUTS)
+    *SHARED.values(), *(layout.role_of for layout in LAYOUTS), ["matchup"]
 )
 NUMERIC_HEADINGS = frozenset(SCORE_WORDS).union(
     *(SHARED[role] for role in ("day_number", "season", "neutral", "weight", "overtime")),

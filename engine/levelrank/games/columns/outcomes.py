@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levelrank.arrays import Bools, Floats
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.remarks import (
     DRAWN,
     FORFEIT,
@@ -16,7 +17,6 @@ from levelrank.games.columns.remarks import (
     remarks,
 )
 from levelrank.games.columns.results import named_side, read_results, read_scores
-from levelrank.games.columns.roles import GameColumns
 from levelrank.games.columns.sieve import Sieve
 
 NOT_A_SCORE = ", not a finite number. Put each side's score, and nothing else, in its own column."

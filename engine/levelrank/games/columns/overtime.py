@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.layouts import OVERTIME_MARK, SHOOTOUT_MARK
-from levelrank.games.columns.roles import GameColumns
 from levelrank.games.formats.cells import FLAGS, translate
 from levelrank.games.table import OVERTIME, REGULATION, SHOOTOUT
 

@@ -4,21 +4,22 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools
-from levelrank.games.columns.roles import GameColumns
-from levelrank.games.formats.cells import FLAGS, as_text, flags, translate
+from levelrank.games.columns.game_columns import GameColumns
+from levelrank.games.formats.cells import FLAGS, distinct, flags, translate
 
 _CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|abn|no[ _](contest|result)|void|annulled"
-_TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|pre(-?game)?|timed|ns"
-_TO_COME += "|postponed|ppd|pstp?|delayed"
-_LIVE = r"in[ _](progress|play)|live|playing|ongoing|paused|half[ _-]?time|ht|[12]h|q[1-4]"
-_LIVE += r"|(first|second|1st|2nd)[ _]half|end[ _](of[ _])?period"
-_LIVE += "|incomplete|unfinished|unterminated|suspended|interrupted"
+_TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|timed|ns|postponed|ppd"
+_TO_COME += r"|pstp?|in[ _](progress|play)|live|incomplete|unfinished|unterminated|suspended"
+# These say that a game is not over only as its status. Among remarks, Q1 may be a round.
+_PHASES = r"pre(-?game)?|playing|ongoing|paused|delayed|interrupted|half[ _-]?time|ht|[12]h|q[1-4]"
+_PHASES += r"|(first|second|1st|2nd)[ _]half|end[ _](of[ _])?period"
 _GIVEN_UP = r"forfeit|walk ?over|disqualifi|awarded to\b|w\.o\."
 _GIVEN_UP += r"|(awarded|awd|w/?o|fft?|dq|dsq|default(ed)?)\W*$"
 _STATUS = r"(?i)^\W*((status|game|match)[ _])?"
 
 CANCELLED = rf"{_STATUS}({_CALLED_OFF})\b"
-UNPLAYED = rf"{_STATUS}({_CALLED_OFF}|{_TO_COME}|{_LIVE})\W*(\(.*)?$"
+UNPLAYED = rf"{_STATUS}({_CALLED_OFF}|{_TO_COME})\W*(\(.*)?$"
+IN_PLAY = rf"{_STATUS}({_PHASES})\W*$"
 FORFEIT = rf"{_STATUS}({_GIVEN_UP})"
 # In place of a score. Chess writes * for a game in play, and +/- or 1F-0F for one given up.
 UNPLAYED_SCORE = UNPLAYED + r"|^\W*(p|p-p|pp|v|vs)\W*$|^\*$"
@@ -35,6 +36,8 @@ def marked_games(columns: GameColumns, among: Bools) -> tuple[Bools, Bools]:
     for column in remarks(columns):
         unplayed |= matches(column, UNPLAYED, among)
         forfeit |= matches(column, FORFEIT, among)
+    if "status" in columns:
+        unplayed |= matches(columns["status"], IN_PLAY, among)
     if "sets" in columns:
         unplayed |= matches(columns["sets"], f"{UNPLAYED}|{SETS_UNFINISHED}", among)
         forfeit |= matches(columns["sets"], NO_SET_PLAYED, among)
@@ -60,7 +63,9 @@ def remarks(columns: GameColumns) -> list[pl.Series]:
 
 
 def matches(column: pl.Series, pattern: str, among: Bools) -> Bools:
-    found = np.zeros(len(among), dtype=bool)
-    if among.any():
-        found[among] = as_text(column.filter(among)).str.contains(pattern).fill_null(False)
+    """Each distinct cell is tried once."""
+    if not among.any():
+        return np.zeros(len(among), dtype=bool)
+    values, codes = distinct(column)
+    found: Bools = values.str.contains(pattern).to_numpy()[codes] & among
     return found

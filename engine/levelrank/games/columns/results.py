@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Floats
-from levelrank.games.columns.roles import BOTH_SCORES, GameColumns
+from levelrank.games.columns.game_columns import GameColumns
+from levelrank.games.columns.layouts import BOTH_SCORES, HALF, SIDE_NOUNS
 from levelrank.games.formats.cells import BLANKS, as_text, distinct, numbers, plain, translate
 from levelrank.games.formats.sheet import key
 from levelrank.games.formats.spelling import name_keys
@@ -18,7 +19,6 @@ RESULTS = {
     **dict.fromkeys(BLANKS, np.nan),
 }
 TIE = re.compile(r"(drawn?|tied?)\b|both[ _]?(bad|good)")
-HALF = r"½|1/2"
 
 
 def read_scores(columns: GameColumns) -> list[tuple[Floats, Bools]]:
@@ -73,6 +73,12 @@ def _words_for_sides(columns: GameColumns) -> dict[str, float]:
     words: dict[str, float] = {}
     sides = (columns.layout.first, columns.layout.second)
     for side, role, value in zip(sides, columns.team_roles, (1.0, 0.0), strict=True):
-        own = [key(columns.label(role)), *side.headings[side.role], *side.stems.split()]
+        label = key(columns.label(role))
+        own = [
+            label,
+            re.sub(SIDE_NOUNS, "", label) or label,
+            *side.headings[side.role],
+            *side.stems.split(),
+        ]
         words |= dict.fromkeys(own, value)
     return words

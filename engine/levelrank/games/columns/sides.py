@@ -7,18 +7,24 @@ import polars as pl
 
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError
-from levelrank.games.columns.roles import GameColumns
+from levelrank.games.columns.game_columns import GameColumns
+from levelrank.games.columns.name_marks import without_marks
+from levelrank.games.columns.results import read_scores
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import as_text, distinct
 from levelrank.games.formats.spelling import tidy, tidy_ids
 
 TOTAL = r"^(grand )?(totals?|sum)\b"
+NOBODY = r"(?i)^\W*(bye( week| ?\d+)?|spielfrei|freilos|no opponent|open date|tb[acd])\W*$"
 
 
 def read_sides(
     columns: GameColumns, sieve: Sieve, schedule: bool
-) -> tuple[pl.DataFrame, Ints, Ints]:
-    """The distinct spellings (a name, and perhaps an id), and each row's two positions in them."""
+) -> tuple[pl.DataFrame, Ints, Ints, Bools | None]:
+    """The distinct spellings (a name, and perhaps an id), and each row's two positions in them.
+
+    Last come the rows in which a name carries the mark of a neutral site, if there are any.
+    """
     sides = columns.layout.sides
     id_roles = [f"{side}_id" for side in sides]
     if not any(side in columns for side in sides):
@@ -36,7 +42,23 @@ def read_sides(
         spellings = tidy(names).to_frame("name")
     first, second = codes.reshape(2, -1)
     _drop_other_rows(columns, sieve, spellings["name"], first, second, schedule)
-    return spellings, first, second
+    _drop_byes(columns, sieve, spellings["name"], first, second)
+    names, neutral = without_marks(sieve, spellings["name"], first, second)
+    return spellings.with_columns(name=names), first, second, neutral
+
+
+def _drop_byes(
+    columns: GameColumns, sieve: Sieve, names: pl.Series, first: Ints, second: Ints
+) -> None:
+    for nobody in names.str.contains(NOBODY).arg_true():
+        sides = [first == nobody, second == nobody]
+        # A player may be called Bye, but a bye never scores or wins.
+        scores = [values for values, _ in read_scores(columns)] if columns.has_scores else []
+        has_scored = any(
+            (score[side] > 0).any() for score, side in zip(scores, sides, strict=False)
+        )
+        if not (has_scored or (columns.layout.first_won and sides[0].any())):
+            sieve.drop(sides[0] | sides[1], "bye", f'"{names[nobody]}" is no team')
 
 
 def _both(columns: GameColumns, roles: Sequence[str]) -> tuple[pl.Series, Ints]:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Ints
-from levelrank.games.columns.roles import GameColumns
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.formats.cells import as_text
-from levelrank.notes import Note
+from levelrank.notes import MOST_PLACES, Note, Place
 
 
 class Sieve:
@@ -37,6 +37,11 @@ class Sieve:
             cells = as_text(sheet.column(position).gather(rows)).str.strip_chars().str.slice(0, 60)
             quoted = ('"' + cells.replace("", None) + '"').fill_null("empty")
             self._record(rows, "bad", f"{sheet.label(position)} is " + quoted + complaint)
+
+    def note(self, kind: str, finding: str, about: Bools, advice: str = "") -> None:
+        lines = self.columns.sheet.lines[about]
+        where = tuple(Place("", line) for line in lines[:MOST_PLACES].tolist())
+        self.notes.append(Note(kind, finding, len(lines), where, advice))
 
     def _take(self, which: Bools) -> Ints:
         rows = np.flatnonzero(which & self.kept)

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Floats, Ints
-from levelrank.games.columns.layouts import AWAY, HOME, NEUTRAL, SITES
-from levelrank.games.columns.roles import UNNAMED, GameColumns
+from levelrank.games.columns.game_columns import GameColumns
+from levelrank.games.columns.layouts import AWAY, HOME, NEUTRAL, SITES, UNNAMED
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import BLANKS, flags, translate, vocabulary
 from levelrank.games.formats.sheet import key

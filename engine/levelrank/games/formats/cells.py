@@ -97,24 +97,37 @@ def numbers(column: pl.Series) -> tuple[Floats, Bools]:
         parsed = column.cast(pl.Float64, strict=False)
         values = parsed.to_numpy()
         if parsed.null_count() > column.null_count():
-            values, odd = values.copy(), np.flatnonzero(np.isnan(values))
-            has_decimal_commas = column.gather(odd).str.contains(r"\d,(\d\d?|\d{4,})\s*$").any()
-            values[odd] = translate(column.gather(odd), lambda t: _number(t, has_decimal_commas))
+            values, odd = values.copy(), np.isnan(values)
+            mark = _decimal_mark(column.filter(odd), column)
+            if mark == ",":  # 15.000 is not what it seemed
+                odd |= column.str.contains(".", literal=True).fill_null(False).to_numpy()
+            values[odd] = translate(column.filter(odd), lambda text: _number(text, mark))
     wrong = (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)
     return (np.where(wrong, np.nan, values) if wrong.any() else values), wrong
 
 
-def _number(text: str, has_decimal_commas: bool) -> float:
-    """NaN for a blank, and infinity for what is no number."""
+def _decimal_mark(odd: pl.Series, column: pl.Series) -> str | None:
+    """The comma or the point, if a cell shows which. `odd` are those that are no plain number."""
+    if not odd.str.contains(r"\d[.,]\d").any():
+        return None
+    if odd.str.contains(r"\d,(\d\d?|\d{4,})\s*$|\.\d{3}[.,]\d|^\W*0,\d|\d{4},\d").any():
+        return ","
+    return "." if column.str.contains(r"\.(\d\d?|\d{4,})\s*$|,\d{3}[.,]\d").any() else None
+
+
+def _number(text: str, mark: str | None) -> float:
+    """NaN for a blank, and infinity for what is no number. `mark` is the column's decimal mark."""
     if text in BLANKS:
         return np.nan
-    text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", text.replace("−", "-"))
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+\.\d+|[-+]?[1-9]\d{0,2}(,\d{3}){2,}", text):
-        text = text.replace(",", "")
-    elif re.fullmatch(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+", text):
-        text = text.replace(".", "")
-    elif re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text) and not has_decimal_commas:
-        return np.inf  # 1,234 could be either
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", text.replace("−", "-"))
+    if grouped := re.fullmatch(
+        r"[-+]?[1-9]\d{0,2}([.,])\d{3}((?:\1\d{3})*(?:(?!\1)[.,]\d+)?)", text
+    ):
+        separator, more = grouped.groups()
+        if more or mark not in (None, separator):
+            text = text.replace(separator, "")
+        elif separator == "," and mark is None:
+            return np.inf  # 1,234 could be either
     try:
         return np.inf if "_" in text else float(text.replace(",", "."))
     except ValueError:

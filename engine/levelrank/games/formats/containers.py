@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from levelrank.errors import InputError
+from levelrank.games.formats.database import is_database, read_database
 from levelrank.games.formats.delimited import SAMPLE_BYTES, read_delimited, read_in_place, sniff
 from levelrank.games.formats.digests import is_recording
 from levelrank.games.formats.json_records import read_json
-from levelrank.games.formats.sheet import Expected, Sheet, key, refuse_large, sheet_of_frame
+from levelrank.games.formats.pgn import PGN_START, read_pgn
+from levelrank.games.formats.sheet import Expected, Sheet, refuse_large, sheet_of_frame
 from levelrank.games.formats.sources import (
     STDIN,
-    as_path,
+    locate,
     name_of,
     read_bytes,
     refuse_expansion,
@@ -41,7 +43,10 @@ def open_sheet(source: Any, expected: Expected, name: str) -> Sheet:
     """Read a path or a frame. `name` is what to call a frame."""
     try:
         if isinstance(source, str | os.PathLike):
-            source = as_path(source)
+            source = locate(source)
+        if is_database(source):
+            return read_database(source, expected)
+        if isinstance(source, Path):
             name = name_of(source)
             sheet = _open_file(source, expected, name)
             return sheet if source == STDIN else replace(sheet, path=source)
@@ -52,33 +57,36 @@ def open_sheet(source: Any, expected: Expected, name: str) -> Sheet:
 
 
 def _open_file(path: Path, expected: Expected, name: str) -> Sheet:
-    known, bare = expected.known, expected.bare
     path, worksheet = split_worksheet(path)
     top = b"" if is_recording() else _top_of_large_file(path)
     if top.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(path.resolve(), glob=False), name)
-    if top and not bare and (sheet := _open_large_csv(name, path, top, expected)):
+    if top and not expected.bare and (sheet := _open_large_csv(name, path, top, expected)):
         return sheet
     data = read_bytes(path)
     if data.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(data), name)
     if data.startswith(WORKBOOK_MAGIC):
-        return read_workbook(name, data, known, worksheet, bare)
+        return read_workbook(name, data, worksheet, expected)
     text, notes = _plain_text(name, data)
-    return replace(_open_text(name, text, known, bare), notes=notes)
+    sheet = _open_text(name, text, expected)
+    return replace(sheet, notes=(*notes, *sheet.notes))
 
 
-def _open_text(name: str, text: bytes, known: Container[str], bare: int) -> Sheet:
+def _open_text(name: str, text: bytes, expected: Expected) -> Sheet:
+    if PGN_START.match(text):
+        return read_pgn(name, text)
     if JSON_START.match(text):
-        sheet = read_json(name, text)
-        if bare == 2 and len(sheet.lines) == 1 and not any(key(h) in known for h in sheet.header):
+        sheet = read_json(name, text, expected)
+        if expected.bare == 2 and len(sheet.lines) == 1 and not expected.hits(sheet.header):
             pairs = {"key": sheet.header, "value": sheet.cells.row(0)}  # {"Oilers": "Titans"}
             return sheet_of_frame(name, pl.DataFrame(pairs))
         return sheet
-    dialect = sniff(name, text, known)
-    if dialect.hits < 2 and not bare and (headerless := read_text_format(name, text)):
-        return headerless
-    return read_delimited(name, text, dialect, bare)
+    dialect = sniff(name, text, expected)
+    is_unexplained = dialect.hits < 2 and not (expected.bare or expected.positions)
+    if is_unexplained and (sheet_of_scores := read_text_format(name, text)):
+        return sheet_of_scores
+    return read_delimited(name, text, dialect, expected)
 
 
 def _top_of_large_file(path: Path) -> bytes:
@@ -98,10 +106,10 @@ def _open_large_csv(name: str, path: Path, top: bytes, expected: Expected) -> Sh
     if decoded is None or decoded.encoding not in ("ascii", "utf_8"):
         return None
     top = str(decoded).encode()
-    if not top or b"\r" in top or JSON_START.match(top):
+    if not top or b"\r" in top or JSON_START.match(top) or PGN_START.match(top):
         return None
     refuse_expansion(name, size := path.stat().st_size, size)
-    dialect = sniff(name, top, expected.known)
+    dialect = sniff(name, top, expected)
     if dialect.hits < 2:
         return None
     return read_in_place(name, path, top, dialect, expected.numeric)
@@ -110,7 +118,9 @@ def _open_large_csv(name: str, path: Path, top: bytes, expected: Expected) -> Sh
 def _decode(data: bytes) -> "CharsetMatch | None":
     from charset_normalizer import from_bytes
 
-    return from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    # Text in another code page is almost never valid UTF-8 by chance.
+    return next((match for match in matches if match.encoding == "utf_8"), matches.best())
 
 
 def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[Note, ...]]:
@@ -160,8 +170,8 @@ def _open_frame(frame: Any, name: str) -> Sheet:
 
 def _from_pandas(name: str, values: Any) -> pl.Series:
     """Polars' own conversion needs pyarrow, and stops at a column of mixed types."""
-    if values.dtype.kind == "M":
-        return pl.Series(name, values.dt.tz_localize(None).to_numpy().astype("datetime64[us]"))
+    if values.dtype.kind == "M" and values.dt.tz is None:  # zoned times go as text, with offsets
+        return pl.Series(name, values.to_numpy().astype("datetime64[us]"))
     if values.dtype.kind in "biuf" and (array := values.to_numpy()).dtype.kind != "O":
         return pl.Series(name, array, nan_to_null=True)
     try:

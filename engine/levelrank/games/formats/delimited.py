@@ -4,17 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from levelrank.arrays import Ints
-from levelrank.errors import InputError
-from levelrank.games.formats.sheet import HEADER_WITHIN, Sheet, find_header, key, refuse_large
+from levelrank.errors import InputError, counted
+from levelrank.games.formats.header import NO_HEADER, find_header, rows_needed
+from levelrank.games.formats.ragged import CUT_SHORT, is_cut_short, lines_up, usual_shapes
+from levelrank.games.formats.sheet import SAMPLE_ROWS, Expected, Sheet, key, refuse_large
+from levelrank.notes import MOST_PLACES, Note, Place
 
 SEPARATORS = ",;\t| "
 SAMPLE_BYTES = 2**16
@@ -29,39 +33,62 @@ CELL_SHAPES = {
 class Dialect:
     separator: str
     header: list[str]
-    header_line: int
+    header_line: int  # 0 if there is none
     last_header_line: int  # a quoted heading may hold a line break
     hits: int
+    usual_width: float
 
 
-def sniff(name: str, text: bytes, known: Container[str]) -> Dialect:
+def sniff(name: str, text: bytes, expected: Expected) -> Dialect:
     """Choose the separator that shows the most known headings, or else the most columns."""
     sample = text[:SAMPLE_BYTES].decode(errors="ignore")
-    dialects = []
+    dialects: list[Dialect] = []
     for separator in SEPARATORS:
-        records = list(islice(_records(name, sample, separator, strict=False), HEADER_WITHIN))
-        hits, at = find_header([cells for _, _, cells in records], known)
-        first, last, header = records[at]
+        records = list(islice(_records(name, sample, separator, False), rows_needed(expected)))
+        rows = [cells for _, _, cells in records]
+        hits, at = find_header(rows, expected)
+        no_header = (0, 0, [""] * (expected.bare or max(map(len, rows), default=0)))
+        first, last, header = no_header if at == NO_HEADER else records[at]
         # Spaces also part the words of a title or a name, so they need more evidence.
         mostly_known = hits >= 2 and 2 * hits > len(header)
-        if separator != " " or (mostly_known and not set(SEPARATORS[:-1]) & set("".join(header))):
-            dialects.append(Dialect(separator, header, first, last, hits))
+        by_number = expected.positions and all(
+            len(d.header) <= max(expected.positions) for d in dialects
+        )
+        spaced = by_number or (mostly_known and not set(SEPARATORS[:-1]) & set("".join(header)))
+        if separator != " " or spaced:
+            split = median(map(len, rows)) if at == NO_HEADER and rows else len(header)
+            dialects.append(Dialect(separator, header, first, last, hits, split))
         if hits >= 4:
             break
-    best = max(dialects, key=lambda dialect: (dialect.hits, len(dialect.header)))
+    best = max(dialects, key=lambda dialect: (dialect.hits, dialect.usual_width))
     refuse_large(name, columns=len(best.header))
+    if expected.bare == 1 and not best.header_line:
+        return replace(best, separator="\x1f")  # a lone name may hold a comma
     return best
 
 
-def read_delimited(name: str, text: bytes, dialect: Dialect, bare: int) -> Sheet:
-    if bare and not dialect.hits:
-        separator = dialect.separator if bare > 1 else "\x1f"  # a lone name may hold a comma
-        dialect = Dialect(separator, [""] * bare, 0, 0, 0)
+def read_delimited(name: str, text: bytes, dialect: Dialect, expected: Expected) -> Sheet:
     schema = {str(at): pl.String for at in range(len(dialect.header))}
-    unreadable: dict[int, str] = {}
-    read = _read_regular(text, b'"' in text, dialect, schema)
-    cells, lines = read or _read_loose(name, text, dialect, unreadable)
-    return Sheet(name, dialect.header, cells, lines, dialect.header_line, unreadable=unreadable)
+    if read := _read_regular(text, b'"' in text, dialect, schema):
+        sheet = Sheet(name, dialect.header, *read, dialect.header_line)
+    else:
+        sheet = _read_loose(name, text, dialect, expected)
+    return _with_ending(sheet, text[-SAMPLE_BYTES:], dialect)
+
+
+def _with_ending(sheet: Sheet, tail: bytes, dialect: Dialect) -> Sheet:
+    """Mark a last row that seems to have been cut in the middle."""
+    if tail.endswith((b"\n", b"\r")) or not len(sheet.lines):
+        return sheet
+    lines = tail.decode(errors="ignore").split("\n")[1:][-min(len(sheet.lines), 50) :]
+    rows = [
+        cells
+        for line in lines
+        for *_, cells in _records(sheet.name, line.strip("\r"), dialect.separator, False)
+    ]
+    if not is_cut_short(rows, len(sheet.header)):
+        return replace(sheet, unterminated=True)
+    return replace(sheet, unreadable={**sheet.unreadable, int(sheet.lines[-1]): CUT_SHORT})
 
 
 def read_in_place(
@@ -77,9 +104,11 @@ def read_in_place(
         schema[str(at)] = next(kinds, pl.String) if key(heading) in numeric else pl.String
     with path.open("rb") as file:
         quoted = any(b'"' in block for block in iter(lambda: file.read(SAMPLE_BYTES), b""))
+        file.seek(-SAMPLE_BYTES, io.SEEK_END)
+        tail = file.read()
     if not (read := _read_regular(path.resolve(), quoted, dialect, schema)):
         return None
-    return Sheet(name, dialect.header, *read, dialect.header_line)
+    return _with_ending(Sheet(name, dialect.header, *read, dialect.header_line), tail, dialect)
 
 
 def _read_regular(
@@ -109,24 +138,38 @@ def _read_regular(
     return cells, np.arange(first, first + cells.height)
 
 
-def _read_loose(
-    name: str, text: bytes, dialect: Dialect, unreadable: dict[int, str]
-) -> tuple[pl.DataFrame, Ints]:
-    """Read record by record, and add those that are too long to `unreadable`."""
+def _read_loose(name: str, text: bytes, dialect: Dialect, expected: Expected) -> Sheet:
+    """Read record by record."""
     width = len(dialect.header)
-    too_long = (
-        f"the row has more than the {width} cells expected. Put quotes around a value that "
-        f'holds "{dialect.separator}", or give the extra column a heading.'
-    )
-    lines, rows = [], []
+    lines, rows, overlong = [], [], {}
     for first, _, cells in _records(name, text.decode(), dialect.separator, strict=True):
         if first > dialect.last_header_line:
             lines.append(first)
             rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
             if "".join(cells[width:]).strip():
-                unreadable[first] = too_long
-    schema = {str(at): pl.String for at in range(width)}
-    return pl.DataFrame(rows, schema, orient="row"), np.array(lines, dtype=np.int64)
+                overlong[first] = cells
+    frame = pl.DataFrame(rows, {str(at): pl.String for at in range(width)}, orient="row")
+    sheet = Sheet(name, dialect.header, frame, np.array(lines, np.int64), dialect.header_line)
+    if not overlong:
+        return sheet
+    regular = [row for line, row in zip(lines, rows, strict=True) if line not in overlong]
+    usual = usual_shapes(regular[:SAMPLE_ROWS], width)
+    used = [at for at, heading in enumerate(dialect.header) if key(heading) in expected.known]
+    last_used = max([*used, *expected.positions]) if expected.numeric and used else width
+    aligned = {
+        line for line, cells in overlong.items() if regular and lines_up(cells, usual, last_used)
+    }
+    too_long = (
+        f"the row has more than the {width} cells expected. Put quotes around a value that "
+        f'holds "{dialect.separator}", or give the extra column a heading.'
+    )
+    ignored = f"{name}: ignored the cells past the last heading in {counted(len(aligned), 'row')}."
+    where = tuple(Place("", line) for line in sorted(aligned)[:MOST_PLACES])
+    return replace(
+        sheet,
+        unreadable=dict.fromkeys(sorted(overlong.keys() - aligned), too_long),
+        notes=(Note("extra cells", ignored, len(aligned), where),) if aligned else (),
+    )
 
 
 def _records(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,12 +12,12 @@ import polars as pl
 
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError, TooLargeError, examples, suggestion
-from levelrank.games.formats.cells import as_text
+from levelrank.games.formats.cells import BLANKS, as_text, plain
 from levelrank.notes import Note
 
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 2_000
-HEADER_WITHIN = 50  # rows from the top
+SAMPLE_ROWS = 2_000  # by which a column is judged
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,17 @@ class Expected:
     known: Container[str]  # headings, as keys
     numeric: Container[str] = ()  # those that usually head numbers
     bare: int = 0  # if given, a file with no known heading has no header, and this many columns
+    no_header: bool = False
+    positions: tuple[int, ...] = ()  # from 0, if all columns are given by number
+    query: str | None = None  # for a database
+    judge: Callable[[Sequence[str]], int] | None = None  # of a table, by its header; more is better
+
+    def hits(self, header: Iterable[str]) -> int:
+        """How many different known headings a row has."""
+        return len({key(cell) for cell in header if len(cell) < 100 and key(cell) in self.known})
+
+    def fit(self, header: Sequence[str]) -> int:
+        return (self.judge or self.hits)(header)
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Sheet:
     unreadable: Mapping[int, str] = field(default_factory=dict)  # why, by line
     notes: tuple[Note, ...] = ()
     path: Path | None = None  # beside which other files may lie
+    unterminated: bool = False  # no line break follows the last row, which may have been cut
     added: int = 0  # how many of the last columns are not the file's own
 
     def __post_init__(self) -> None:
@@ -71,6 +83,18 @@ class Sheet:
         """The headings that stand in the file."""
         return self.header[: len(self.header) - self.added]
 
+    def find(self, *headings: str) -> int | None:
+        """The column under the first of some headings, given as keys, that the sheet has."""
+        keys = {key(heading): at for at, heading in reversed(list(enumerate(self.header)))}
+        return next((keys[heading] for heading in headings if heading in keys), None)
+
+    def share(self, position: int, pattern: str) -> float:
+        """Of the first filled cells of a column, in their plain form, the share that match."""
+        sample = as_text(self.column(position).drop_nulls().head(SAMPLE_ROWS)).drop_nulls()
+        counts = [(plain(text), n) for text, n in sample.rename("text").value_counts().rows()]
+        filled = sum(n for text, n in counts if text not in BLANKS)
+        return float(sum(n for text, n in counts if re.match(pattern, text)) / max(filled, 1))
+
     def position(self, name: str, role: str) -> int:
         """The column that --column ROLE=NAME means: NAME is a heading or a number from 1."""
         exact = [at for at, heading in enumerate(self.header) if heading.strip() == name]
@@ -90,8 +114,18 @@ class Sheet:
         )
 
     def listing(self) -> str:
-        labels = (self.label(at)[:40] for at in range(len(self.own_header)))
-        return f"The columns are: {examples(labels, 20)}."
+        return f"The columns are: {self.shown(range(len(self.own_header)))}."
+
+    def shown(self, positions: Iterable[int]) -> str:
+        """Some columns, each with its first cells, for a user to choose from."""
+
+        def show(at: int) -> str:
+            cells = as_text(self.column(at).head(100)).str.strip_chars().replace("", None)
+            first = cells.drop_nulls().unique(maintain_order=True).head(2).str.slice(0, 16)
+            quoted = ", ".join(f'"{cell}"' for cell in first)
+            return self.label(at)[:40] + (f" ({quoted})" if quoted else "")
+
+        return examples(map(show, positions), 20)
 
     def text(self, rows: Ints) -> list[pl.Series]:
         """The columns of some rows, as trimmed text in lower case."""
@@ -115,18 +149,6 @@ class Sheet:
 def key(heading: str) -> str:
     """A heading without case, spaces or punctuation: "Home Score" is home_score."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def find_header(rows: Sequence[Sequence[str | None]], known: Container[str]) -> tuple[int, int]:
-    """Pick the header among the top rows: how many known headings it has, and its position."""
-    best = (0, 0, 0)
-    for at, row in enumerate(rows):
-        filled = [cell for cell in row if cell and not cell.isspace()]
-        hits = len({key(cell) for cell in filled if len(cell) < 100 and key(cell) in known})
-        best = max(best, (hits, len(filled), -at))
-        if hits >= 4:  # no title has so many
-            break
-    return best[0], -best[2]
 
 
 def sheet_of_frame(name: str, frame: pl.DataFrame, header: Sequence[str] | None = None) -> Sheet:

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from typing import IO, Any
 
 from levelrank.errors import InputError, TooLargeError, suggestion
 from levelrank.games.formats.digests import record_read
+from levelrank.games.formats.servers import Server, is_uri, parse_uri, without_password
 
 STDIN = Path("-")
 MOST_BYTES = 2 * 2**30
@@ -29,13 +31,16 @@ DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 
 def expand(source: Any) -> list[Any]:
-    """Each file as a Path, once however often it is named, and anything else as it is."""
+    """Each file as a Path and each URI as a Server, named once; anything else stays as it is."""
     is_list = isinstance(source, list | tuple) and not (source and isinstance(source[0], dict))
     found: dict[object, Any] = {}
     for at, item in enumerate(source if is_list else [source]):
         if isinstance(item, str | os.PathLike):
-            for path in _matches(os.fspath(item)):
-                found.setdefault(os.path.realpath(path), path)
+            if isinstance(place := locate(item), Server):
+                found.setdefault(os.fspath(item), place)
+            else:
+                for path in _matches(str(place)):
+                    found.setdefault(os.path.realpath(path), path)
         else:
             found[at] = item
     if not found:
@@ -43,12 +48,14 @@ def expand(source: Any) -> list[Any]:
     return list(found.values())
 
 
-def as_path(name: str | os.PathLike[str]) -> Path:
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+def locate(name: str | os.PathLike[str]) -> Path | Server:
+    text = re.sub("^sqlite:///?", "", os.fspath(name))
+    if is_uri(text):
+        return parse_uri(text)
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def _matches(pattern: str) -> list[Path]:
-    pattern = str(as_path(pattern))
     if not glob.has_magic(pattern) or os.path.lexists(split_worksheet(Path(pattern))[0]):
         return [Path(pattern)]
     # A folder called "games [old]" is no pattern.
@@ -70,7 +77,9 @@ def split_worksheet(path: Path) -> tuple[Path, str | None]:
 
 
 def name_of(path: Path) -> str:
-    return "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
+    if path == STDIN:
+        return "standard input"
+    return without_password(os.fsencode(path).decode(errors="replace"))
 
 
 def read_bytes(path: Path) -> bytes:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from levelrank.games.formats.sheet import HEADER_WITHIN, Sheet, refuse_large
+from levelrank.games.formats.header import HEADER_WITHIN
+from levelrank.games.formats.sheet import Sheet, refuse_large
 
 # A name runs to the padding, so "Schalke 04" keeps its number. One that fills its field has no
 # padding, and ends at the first number.

@@ -9,8 +9,8 @@ import numpy as np
 
 from levelrank.arrays import Floats
 from levelrank.games.columns.dates import date_series, read_dates
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.listing import Listing
-from levelrank.games.columns.roles import GameColumns
 from levelrank.games.formats.cells import distinct, numbers
 from levelrank.games.formats.spelling import tidy, tidy_ids
 from levelrank.games.side_tables.reader import read_table

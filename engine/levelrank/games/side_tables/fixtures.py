@@ -11,10 +11,11 @@ from levelrank.games.cleaning.duplicates import count_once
 from levelrank.games.cleaning.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.columns.extras import Extras
+from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.implied import with_implied_columns
 from levelrank.games.columns.layouts import LAYOUTS
 from levelrank.games.columns.listing import WORKING_COLUMNS, Listing, list_games
-from levelrank.games.columns.roles import GameColumns, chosen_columns, expected_games, find_columns
+from levelrank.games.columns.roles import chosen_columns, expected_games, find_columns
 from levelrank.games.formats.cells import BLANKS, distinct, translate
 from levelrank.games.formats.containers import open_sheet
 from levelrank.games.formats.sheet import key
@@ -49,7 +50,7 @@ def read_fixtures(
     listing = list_games(companions.with_dates(columns), options, extras, schedule=True)
     listing = companions.with_names(listing, columns)
     omissions = Omissions()
-    omissions.add_file(name, listing.left_out)
+    omissions.add_file(name, listing)
     omissions.refuse_bad_rows(can_skip=False)
     rows, teams = _with_teams(listing, games, name, keep_unknown)
     notes = [*columns.sheet.notes, *(note.about(name) for note in listing.notes)]
@@ -100,13 +101,21 @@ def _columns(source: Any, options: Options) -> GameColumns:
     if isinstance(source, list | tuple) and not (source and isinstance(source[0], dict)):
         source = _frame_of_pairs(source)
     chosen = chosen_columns(options.column)
-    sheet = open_sheet(source, expected_games(chosen), "the fixtures")
+    sheet = open_sheet(
+        source, expected_games(replace(options, query=None, no_header=False)), "the fixtures"
+    )
     # --column speaks of the games. It holds here if it can, and never takes a team's column away.
     headings = set(map(key, sheet.header))
+    by_number = not any(sheet.header)
     shared = {
         role: name
         for role, name in chosen.items()
-        if (key(name) in headings if name else role not in TEAM_ROLES)
+        if (
+            key(name) in headings
+            or (by_number and name.isdecimal() and int(name) <= len(sheet.header))
+            if name
+            else role not in TEAM_ROLES
+        )
     }
     columns = with_implied_columns(find_columns(sheet, shared, need_results=False), shared)
     if "season" in columns and (translate(columns["season"], BLANKS.__contains__) == 1).any():

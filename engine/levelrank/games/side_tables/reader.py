@@ -88,9 +88,6 @@ class SideTable:
         return InputError(f"{self.name}, line {self.lines[row]}: {message}")
 
 
-Table = SideTable
-
-
 def read_table(
     source: Any,
     roles: Mapping[str, Iterable[str]],

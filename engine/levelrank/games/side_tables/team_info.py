@@ -25,6 +25,10 @@ def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.Data
     # Under any other heading, such as "country", the teams come first.
     team, *others = ("team", *table.others) if "team" in table else table.others
     names = table.text(team)
+    if "team" not in table and match_teams(games, [team])[0] != UNKNOWN:
+        raise InputError(
+            f'{table.name}: the first row is of the team "{team}". Add a header above it.'
+        )
     positions = match_teams(games, names)
     found = positions != UNKNOWN
     if not found.any():

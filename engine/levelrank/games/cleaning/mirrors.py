@@ -1,0 +1,92 @@
+"""Teams' logs that mirror each other's games show that two spellings are one team.
+
+FBref lists "Manchester United" as a team, and "Manchester Utd" as an opponent.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from levelrank.errors import examples
+from levelrank.games.table import Games
+from levelrank.notes import Note
+
+LEAST_UNANCHORED = 3  # games, if the two logs spell both sides differently
+MOST_ALIKE = 50  # rows with one day, score and site, past which they are no evidence
+GAME = ["date", "scored", "conceded", "site"]
+
+
+def with_mirrored_teams_merged(games: Games, numbered: np.ndarray) -> Games:
+    """`numbered` marks the teams that have an id, which no evidence merges with one another."""
+    if "listed_home" not in games.rows.columns:
+        return games
+    same = _same_teams(games.rows).filter(
+        ~(pl.lit(pl.Series(numbered)).gather("alias") & pl.lit(pl.Series(numbered)).gather("team"))
+    )
+    if same.is_empty():
+        return games
+    named = same.select(
+        spelling=games.teams.gather(same["alias"]), team=games.teams.gather(same["team"])
+    )
+    told = examples(f'"{alias}" for "{team}"' for alias, team in named.head(6).rows())
+    note = Note("mirrored", f"Took {told}, since their games mirror each other.", len(same))
+    target = np.arange(len(games.teams))
+    target[same["alias"].to_numpy()] = same["team"].to_numpy()
+    stays = target == np.arange(len(target))
+    numbers = pl.Series((np.cumsum(stays, dtype=np.int32) - 1)[target])
+    rows = games.rows.with_columns(numbers.gather(games.rows[s]).alias(s) for s in ("home", "away"))
+    spellings = pl.concat([games.spellings.with_columns(pl.col("team").replace(*named)), named])
+    return replace(games, rows=rows, teams=games.teams.filter(stays), spellings=spellings).noting(
+        note
+    )
+
+
+def _same_teams(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each `alias` with no log of its own, and the `team` whose log has most of its games."""
+
+    def side(if_home: str, if_away: str) -> pl.Expr:
+        return pl.when("listed_home").then(if_home).otherwise(if_away)
+
+    logs = rows.select(
+        "date",
+        lister=side("home", "away"),
+        opponent=side("away", "home"),
+        scored=side("home_score", "away_score"),
+        conceded=side("away_score", "home_score"),
+        site=pl.col("at_home") * (2 * pl.col("listed_home").cast(pl.Int8) - 1),
+    ).drop_nulls()
+    # As the other side would list it.
+    mirrors = logs.select(
+        "date",
+        lister="opponent",
+        opponent="lister",
+        scored="conceded",
+        conceded="scored",
+        site=-pl.col("site"),
+    )
+    sought = mirrors.join(logs, "lister", "anti").unique().rename({"lister": "alias"})
+    spare = logs.join(mirrors, logs.columns, "anti").unique().rename({"lister": "team"})
+    matches = sought.join(spare.filter(pl.len().over(GAME) <= MOST_ALIKE), GAME).filter(
+        pl.col("team") != pl.col("opponent")
+    )
+    met = logs.select(team="lister", alias="opponent")
+    counts = (
+        matches.group_by("alias", "team")
+        .agg(
+            games=pl.struct("date", "opponent").n_unique(),
+            anchored=(pl.col("opponent") == pl.col("opponent_right")).sum(),
+        )
+        .join(sought.group_by("alias").len(), "alias")
+        .join(met, ["alias", "team"], "anti")
+    )
+    games = pl.col("games")
+    is_sure = (2 * pl.col("anchored") > pl.col("len")) | (
+        (games >= LEAST_UNANCHORED) & (games >= 0.8 * pl.col("len"))
+    )
+    return (
+        counts.filter(is_sure)
+        .filter(pl.col("alias").is_unique())
+        .select("alias", "team")
+        .sort("alias")
+    )
