@@ -32,6 +32,12 @@ MODELS = {
     "bradley-terry": Registration(
         "levelrank.models.catalog.bradley_terry", ("half_life", "paper", "prior_ties")
     ),
+    "dynamic": Registration(
+        "levelrank.models.catalog.dynamic",
+        ("outcome", "division"),
+        spans_seasons=True,
+        seconds_per_game=2e-5,
+    ),
 }
 
 

@@ -106,7 +106,7 @@ def test_mean_performance_is_the_rating(options):
 @pytest.mark.parametrize("model", MODELS)
 def test_pulls_balance(stevens, model):
     games = levelrank.explain(stevens, "ep", model=model)
-    assert games["result"].to_list() == ["win", "loss", "tie", "win", "win"]
+    assert games["result"].drop_nulls().to_list() == ["win", "loss", "tie", "win", "win"]
     assert games["pull"].sum() == approx(0, abs=1e-8)
     assert games["pull"].abs().max() > 0.01
 
@@ -158,7 +158,8 @@ def test_tie_chances_match_the_leagues_ties(model):
     games = league(home, away, random.poisson(1 + home / 20) - random.poisson(1 + away / 20))
     predicted = levelrank.predict(games, games.select("home", "away"), model=model)
     ties = (games["home_score"] == games["away_score"]).mean()
-    assert predicted["tie_probability"].mean() == approx(ties)
+    # The dynamic model matches its forecasts of games that it has not seen, so not quite these.
+    assert predicted["tie_probability"].mean() == approx(ties, 0.01 if model == "dynamic" else None)
     chances = predicted.select(pl.col("^.*_probability$")).to_numpy()
     assert chances.min() > 0
     assert chances.sum(axis=1) == approx(1)

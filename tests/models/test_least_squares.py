@@ -103,7 +103,8 @@ def test_row_order_changes_no_digit(model):
     assert_frame_equal(*tables, check_exact=True)
 
 
-@pytest.mark.parametrize("model", MODELS)
+# A model that estimates its own variances takes a repeated row for one more sight of the noise.
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "dynamic"])
 def test_weight_two_is_a_repeated_row_and_zero_a_dropped_one(model):
     games = levelrank.simulate(20, seed=2)
     weighted = games.with_columns(weight=pl.Series([2] * 30 + [0] * 10 + [1] * 160))
@@ -147,7 +148,7 @@ def test_one_ancient_game_between_two_active_leagues_loses_no_precision(solver):
     assert_frame_equal(table(0), table(5030), rel_tol=1e-4)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if "half_life" in MODELS[name].options])
 def test_a_game_that_has_faded_away_does_not_determine_home_advantage(model):
     games = league([0, 1], [1, 0], [2, 1], date=dates([0, 90]))
     fit = levelrank.rate(games, model=model, half_life=1)

@@ -36,6 +36,7 @@ class CheckKeywords(PlanKeywords, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    outcome: str | None
     paper: bool | None
 
 
@@ -82,6 +83,7 @@ class OddsKeywords(PlanKeywords, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    outcome: str | None
     paper: bool | None
 
 
@@ -117,6 +119,7 @@ class BracketKeywords(PlanKeywords, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    outcome: str | None
     paper: bool | None
 
 
@@ -141,6 +144,7 @@ class PoolKeywords(PlanKeywords, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    outcome: str | None
     paper: bool | None
 
 
@@ -166,6 +170,7 @@ class BacktestKeywords(PlanKeywords, total=False):
     half_life: float | None
     prior_ties: float | None
     big_win: float | None
+    outcome: str | None
     paper: bool | None
 
 

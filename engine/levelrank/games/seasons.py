@@ -10,6 +10,7 @@ import polars as pl
 from levelrank.errors import InputError, examples
 from levelrank.games.table import Games
 from levelrank.options import Options
+from levelrank.registry import MODELS
 
 LONGEST_SEASON = timedelta(days=548)  # 18 months
 TERMS = ("spring", "summer", "autumn", "fall")
@@ -87,6 +88,8 @@ def _one_season(games: Games, wanted: str) -> dict[Season, Games]:
 
 def _refuse_many_years(games: Games, options: Options) -> None:
     if options.all_together or options.since or options.half_life:
+        return
+    if MODELS[options.model].spans_seasons:  # its ratings move with the years
         return
     dates = games.rows["date"]
     spans = games.date_doubt.spans if games.date_doubt else ()

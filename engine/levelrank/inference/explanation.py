@@ -41,6 +41,7 @@ def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
     carried = [
         {"opponent": f"({source})", "pull": float(pull[team])}
         for source, pull in estimate.carried_over().items()
+        if pull[team]
     ]
     return pl.concat([pl.DataFrame(carried, table.schema), table]) if carried else table
 

@@ -31,7 +31,7 @@ def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats])
         "wins": wins.astype(np.int64),
         "losses": losses.astype(np.int64),
         "ties": (games - wins - losses).astype(np.int64),
-        "schedule_strength": faced / league.team_sums(weight),
+        "schedule_strength": faced / np.where(games, league.team_sums(weight), np.nan),
     }
     return frame(
         {

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import TooLargeError
 from levelrank.linalg.design import Bordered, Design, find_pairs
 from levelrank.linalg.factor import FLOP_SECONDS, ORDERING_SECONDS, Pattern, Symmetric
+from levelrank.linalg.sparse_rows import entry_pairs
 from levelrank.linalg.system import System
 
 FEW_SOLVES = 8
@@ -39,7 +41,7 @@ class Covariance:
         `weights` may be non-zero under only one label in each connected group.
         """
         with_sum = self._core_times(weights[:, None])[:, 0]  # each node's covariance with its sum
-        core = self._core.diagonal - 2 * with_sum + np.bincount(label, weights * with_sum)[label]
+        core = self.selected.diagonal - 2 * with_sum + np.bincount(label, weights * with_sum)[label]
         outer = self._low_rank[0][: len(label)].copy()
         for column in outer.T:
             column -= np.bincount(label, weights * column)[label]
@@ -47,7 +49,7 @@ class Covariance:
 
     def of_fitted(self, design: Design) -> Floats:
         """aᵀCa for each row a of the design that was fitted."""
-        return self._combine(design, self._core.diagonal, self._core.off[design.pair])
+        return self._combine(design, self.selected.diagonal, self.selected.off[design.pair])
 
     def redundancy(self, design: Design, weights: Floats) -> Floats:
         """1 − p·aᵀQa for each fitted row, and exactly zero where no other row checks it."""
@@ -56,14 +58,14 @@ class Covariance:
 
     def of_rows(self, design: Design) -> Floats:
         """aᵀCa for any rows, whether or not their pairs are in the pattern."""
-        pattern = self.system.network.pattern
-        wanted = design.pattern
-        place, found = find_pairs(pattern, wanted.low, wanted.high)
-        off = self._core.off[place]
-        if not found.all():
-            missing = Pattern(wanted.size, wanted.low[~found], wanted.high[~found])
-            off[~found] = self._outside_pattern(missing)
-        return self._combine(design, self._core.diagonal, off[design.pair])
+        return self._combine(design, self.selected.diagonal, self._between(design))
+
+    def of_sparse(self, rows: sparse.csr_array) -> Floats:
+        """aᵀCa for rows over any number of nodes, in a system with no dense columns."""
+        row, first, second = entry_pairs(rows)
+        off = self._between(Design.plain(rows.shape[1], rows.indices[first], rows.indices[second]))
+        across = np.bincount(row, rows.data[first] * rows.data[second] * off, rows.shape[0])
+        return np.asarray(rows.power(2) @ self.selected.diagonal + 2 * across).clip(0)
 
     def release(self) -> None:
         """Free the factor, and all else of its size. They are made again if needed."""
@@ -76,12 +78,23 @@ class Covariance:
     def _worth_keeping(self) -> Symmetric | None:
         return None if self._selected and self._selected.holds_dense_arrays else self._selected
 
+    def _between(self, design: Design) -> Floats:
+        """The core at each row's pair of nodes."""
+        wanted = design.pattern
+        place, found = find_pairs(self.system.network.pattern, wanted.low, wanted.high)
+        off = self.selected.off[place]
+        if not found.all():
+            missing = Pattern(wanted.size, wanted.low[~found], wanted.high[~found])
+            off[~found] = self._outside_pattern(missing)
+        return off[design.pair]
+
     def _combine(self, design: Design, diagonal: Floats, off: Floats) -> Floats:
         core = diagonal[design.first] + diagonal[design.second] + 2 * design.sign * off
         return np.maximum(core + self._low_rank_form(design @ self._low_rank[0]), 0)
 
     @property
-    def _core(self) -> Symmetric:
+    def selected(self) -> Symmetric:
+        """The core on the pattern."""
         if self._selected is None:
             self._selected = self.system.selected(self.meat.core if self.meat else None)
         return self._selected
@@ -129,7 +142,7 @@ class Covariance:
             with suppress(TooLargeError):
                 if wider.system.network.analysis.seconds < direct:
                     place = find_pairs(wider.system.network.pattern, pairs.low, pairs.high)[0]
-                    return wider._core.off[place]
+                    return wider.selected.off[place]
         return self.system.entries(pairs, self.meat.core if self.meat else None)
 
     def _widened(self, pairs: Pattern) -> "Covariance":

@@ -38,15 +38,20 @@ class League:
     absent_anchors: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, games: Games, options: Options, one_group: bool = False) -> "League":
-        """With `one_group`, even teams that no games link are ranked together."""
-        members, as_read = _numbered_teams(games)
+    def of(
+        cls, games: Games, options: Options, one_group: bool = False, also: Ints | None = None
+    ) -> "League":
+        """With `one_group`, even teams that no games link are ranked together.
+
+        `also` gives the positions of teams that belong to it although they have no games.
+        """
+        members, as_read = _numbered_teams(games, also)
         decay = decay_of(games.rows, as_read, options)
         order = _canonical_order(games.rows, as_read, decay.by_game)
         graph, by_game = as_read.take(order), decay.by_game[order]
         group = np.zeros_like(members) if one_group else _numbered_by_size(graph.components())
         played = decay.since_last_game * graph.node_sums(by_game)
-        ranked = ranked_teams(played, group, options.min_games) & ~_outsiders(games, members)
+        ranked = ranked_teams(played, group, options.min_games) & ~outsiders_among(games, members)
         return _anchored(cls(games, members, order, graph, by_game, group, ranked), options)
 
     @property
@@ -68,7 +73,7 @@ class League:
     @cached_property
     def outsiders(self) -> Bools:
         """The teams that --rank-only leaves out."""
-        return _outsiders(self.games, self.members)
+        return outsiders_among(self.games, self.members)
 
     @cached_property
     def groups(self) -> int:
@@ -175,23 +180,25 @@ class League:
         """Rows of games or fixtures in this league's numbers; −1 for a team that did not play."""
         home, away = (self.numbers(rows[side].to_numpy()) for side in ("home", "away"))
         at_home = rows["at_home"].to_numpy().astype(np.float64)
-        return Pairings(home, away, at_home, _covariates(rows), rows["date"].to_numpy())
+        return Pairings(home, away, at_home, _covariates(rows), rows["date"].to_numpy(), rows)
 
     def team_sums(self, for_home: Floats | None = None, for_away: Floats | None = None) -> Floats:
         """Add up a value by game over each team's games, or count them."""
         return self.graph.node_sums(for_home, for_away)
 
 
-def _numbered_teams(games: Games) -> tuple[Ints, Design]:
+def _numbered_teams(games: Games, also: Ints | None) -> tuple[Ints, Design]:
     """The positions of the teams that played, and the games as read, between their numbers."""
     home, away = games.rows["home"].to_numpy(), games.rows["away"].to_numpy()
     plays = np.zeros(len(games.teams), dtype=bool)
     plays[home] = plays[away] = True
+    if also is not None:
+        plays[also] = True
     members, number = np.flatnonzero(plays), plays.cumsum() - 1
     return members, Design.plain(len(members), number[home], number[away])
 
 
-def _outsiders(games: Games, members: Ints) -> Bools:
+def outsiders_among(games: Games, members: Ints) -> Bools:
     outside = np.zeros(len(games.teams), dtype=bool)
     for side, mark in zip(("home", "away"), OUTSIDER_MARKS, strict=True):
         if mark in games.rows.columns:

@@ -15,6 +15,7 @@ Anchors = Annotated[
     tuple[tuple[str, float], ...], kinds.pairs("TEAM=VALUE, such as EDINA=1000", float)
 ]
 Roles = Annotated[tuple[tuple[str, str], ...], kinds.pairs("ROLE=NAME, such as home=Host", str)]
+Outcome = Annotated[str, kinds.choice("margins", "wins")]
 Solver = Annotated[str, kinds.choice("auto", "cholmod", "lapack")]
 
 
@@ -116,6 +117,9 @@ class Options(OptionSet):
         "Fit the column NAME, or home_NAME less away_NAME, beside home advantage.",
         Scope.READING | Scope.FITTING,
         repeats=True,
+    )
+    outcome: Outcome | None = option(
+        None, "NAME", "Rate by margins or by wins (margins, if there are scores).", Scope.FITTING
     )
     division: kinds.Text | None = option(
         None,

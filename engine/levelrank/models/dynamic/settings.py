@@ -1,0 +1,41 @@
+"""All that the model learns about a league, apart from its ratings."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from levelrank.arrays import Floats
+
+
+class Variances(NamedTuple):
+    """How far ratings spread and move, each as a multiple of one game's variance."""
+
+    drift: float  # added by a year of play
+    form: float  # of a team's rating about its level, as a season opens
+    level: float  # of teams' long-run levels
+    opponents: float  # of a team's rating about those of its first opponents
+    division: float  # of the divisions' ratings
+    carry_over: float  # not a variance: the share of form that outlasts an off-season
+
+    @classmethod
+    def from_unbounded(cls, values: Floats) -> "Variances":
+        return cls(*np.exp(values[:-1]).tolist(), float(special.expit(values[-1])))  # type: ignore[call-arg]
+
+    def unbounded(self) -> Floats:
+        """The logarithms of the variances, and the log odds of the carry-over."""
+        return np.append(np.log(self[:-1]), special.logit(self.carry_over))
+
+
+@dataclass(frozen=True)
+class Settings:
+    uses_margins: bool
+    period: int  # days for which a rating holds
+    covariate_units: Floats  # the usual size of each covariate
+    variances: Variances
+    games: int  # how many the settings were estimated from
+    usual_weight: float = 1.0  # of a game whose margin has the variance `noise`
+    noise: float = 1.0  # in points squared; 1 for wins
+    softening: float = np.inf  # points; a margin m counts as s·asinh(m / s)
+    tie_rate: float = 0.0

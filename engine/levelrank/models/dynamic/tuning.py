@@ -1,0 +1,101 @@
+"""Estimating the settings from the games, so that the user tunes nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from levelrank.arrays import Floats, Ints
+from levelrank.models.dynamic.evidence import Evidence, Trial
+from levelrank.models.dynamic.outcomes import outcomes_of
+from levelrank.models.dynamic.posterior import Equations
+from levelrank.models.dynamic.record import Coding, Record
+from levelrank.models.dynamic.sampling import period_of, tuning_games
+from levelrank.models.dynamic.settings import Settings, Variances
+from levelrank.models.dynamic.timeline import Timeline
+
+# Where the search starts, and the centre of a weak prior that decides what thin data cannot.
+USUAL = Variances(drift=0.05, form=0.125, level=0.5, opponents=1.0, division=0.25, carry_over=0.6)
+USUAL_DOUBT = np.array([1.5, 1.5, 2.0, 2.0, 2.0, 1.5])  # standard deviations of their logarithms
+LOGISTIC_VARIANCE = np.pi**2 / 3  # the noise behind a win, in log odds
+
+SOFTENINGS = (np.inf, 4.0, 2.5, 1.6, 1.0)  # in usual margins
+CLEAR_GAIN = 3.0  # of log likelihood, without which margins are left as they are
+SMALL_GAIN = 0.05  # at which the search stops
+LONGEST_STEP = 2.0
+MOST_STEPS = 30
+MOST_HALVINGS = 4
+
+FEW_GAMES = 200  # up to which the settings are estimated anew each day
+GROWTH = 1.2  # of the number of games, after which they are
+
+
+def checkpoints(record: Record) -> Ints:
+    """For each game, how many games the settings rest on once its day is over.
+
+    Settings are renewed when a season or year has begun, and when the games have grown by a
+    fifth. So they stay put from night to night, and a replay can use the very same ones.
+    """
+    day = record.day
+    before, through = day.searchsorted(day), day.searchsorted(day, "right")
+
+    def stage(games: Ints) -> Floats:
+        return np.asarray(np.log(np.maximum(games / FEW_GAMES, 1)) // np.log(GROWTH))
+
+    has_grown = (before < FEW_GAMES) | (stage(through) > stage(before))
+    opens_year = np.diff(Timeline.of(record).year(day), prepend=0) > 0
+    return np.maximum.accumulate(np.where(has_grown, through, before * opens_year))
+
+
+def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Settings:
+    """The settings under which the latest of these games are most likely."""
+    period = period_of(record)
+    games = tuning_games(record, period)
+    usual = USUAL.unbounded()
+    usual[:-1] += 0 if uses_margins else np.log(LOGISTIC_VARIANCE)
+    sizes = np.sqrt(np.mean(record.covariates**2, axis=0))
+    settings = Settings(
+        uses_margins,
+        period,
+        covariate_units=np.where(sizes > 0, sizes, 1.0),
+        variances=Variances.from_unbounded(usual),
+        games=len(games),
+        usual_weight=float(games.weight.mean()),
+    )
+    evidence = Evidence(Equations(games, coding, settings), settings)
+    best = _climb(evidence.at(settings), usual)
+    if uses_margins and np.isfinite(softening := _best_softening(best)):
+        best = _climb(evidence.at(replace(best.settings, softening=softening)), usual)
+    is_tie = (games.result == 0.5).astype(np.float64)
+    if not is_tie.any():
+        return best.settings
+    outcomes = outcomes_of(best.settings).matching_ties(best.left_out(), games.weight, is_tie)
+    return replace(best.settings, tie_rate=outcomes.tie_rate)
+
+
+def _climb(trial: Trial, usual: Floats) -> Trial:
+    """Newton's method on the marginal likelihood plus the weak prior about `usual`."""
+
+    def height(trial: Trial) -> float:
+        distance = (trial.settings.variances.unbounded() - usual) / USUAL_DOUBT
+        return float(trial.value - distance @ distance / 2)
+
+    for _ in range(MOST_STEPS):
+        here = trial.settings.variances.unbounded()
+        gradient = trial.gradient - (here - usual) / USUAL_DOUBT**2
+        step = np.linalg.solve(trial.information + np.diag(USUAL_DOUBT**-2), gradient)
+        if gradient @ step / 2 < SMALL_GAIN:
+            break
+        step /= max(np.abs(step).max() / LONGEST_STEP, 1)
+        steps = (step / 2**halvings for halvings in range(MOST_HALVINGS))
+        tried = (trial.varied(Variances.from_unbounded(here + each)) for each in steps)
+        higher = next((each for each in tried if height(each) > height(trial)), trial)
+        gain, trial = height(higher) - height(trial), higher
+        if gain < SMALL_GAIN:
+            break
+    return trial
+
+
+def _best_softening(trial: Trial) -> float:
+    choices = trial.evidence.usual_margin * np.array(SOFTENINGS)
+    values = np.array([trial.value_of_softening(choice) for choice in choices])
+    return float(choices[values.argmax()]) if values.max() > values[0] + CLEAR_GAIN else np.inf
