@@ -29,6 +29,10 @@ class LinearEstimate(Estimate):
     no_home: bool = False  # whether chances are to ignore the venue
 
     def coefficients(self) -> dict[str, Coefficient]:
+        return dict(self._coefficients)
+
+    @cached_property
+    def _coefficients(self) -> dict[str, Coefficient]:
         predictor, found = self.predictor, {}
         se = np.full(predictor.size, np.nan)
         if self.covariance:
