@@ -64,6 +64,9 @@ def test_backtest_scores_the_same_chances_that_odds_gives(folder):
         for day, team in games.select("DayNum", "WTeamID").rows()
     )
     assert len(pairs) == 17 * 16 / 2
+    bins = pl.DataFrame(levelrank.backtest(folder, seasons=2011).summary["calibration"])
+    assert bins["games"].dot(bins["win_rate"]) == pytest.approx(np.sum(chances > 0.5))
+    assert bins["games"].dot(bins["probability"]) == pytest.approx(np.sum(0.5 + abs(chances - 0.5)))
     assert levelrank.backtest(folder, seasons=2011).row(0) == pytest.approx(
         (
             *("default", 2011, 15, np.log(chances).sum(), -np.log(chances).mean()),

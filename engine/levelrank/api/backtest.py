@@ -9,6 +9,7 @@ from levelrank.api.game_backtest import backtest_games
 from levelrank.api.keywords import BacktestKeywords
 from levelrank.api.summary_table import SummaryTable
 from levelrank.api.tournament_table import TournamentTable
+from levelrank.evaluation.scores import calibration
 from levelrank.notes import texts
 from levelrank.options.forecasts import GameBacktestOptions
 from levelrank.options.functions import BACKTEST, Keywords
@@ -60,7 +61,8 @@ def _on_a_folder(data: Any, options: Mapping[str, Any]) -> TournamentTable:
     given = {name: value for name, value in options.items() if not _is_unset(value)}
     of_games = GameBacktestOptions.parse({name: given.pop(name, None) for name in OF_GAMES})
     tell(idle_note(name, ON_A_FOLDER.result) for name in of_games.changed())
-    table, summary, notes = backtest_tournaments(data, *ON_A_FOLDER.parse(given))
+    (table, summary, notes), favourites = backtest_tournaments(data, *ON_A_FOLDER.parse(given))
+    summary["calibration"] = calibration(favourites).to_dicts()
     tell(notes)
     return TournamentTable.of(table, summary | {"notes": texts(notes)})
 

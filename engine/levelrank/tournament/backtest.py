@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -14,7 +14,14 @@ from levelrank.options.tournaments import BacktestOptions
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.parallel import parallel_map
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster
-from levelrank.tournament.forecasts.scores import Score, Scores, measures, paired_differences, score
+from levelrank.tournament.forecasts.scores import (
+    Score,
+    Scores,
+    favourites,
+    measures,
+    paired_differences,
+    score,
+)
 from levelrank.tournament.from_folder import (
     coefficient_notes,
     fit_seasons,
@@ -34,36 +41,28 @@ IN_SAMPLE = Note(
 )
 
 
-def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) -> Answer:
-    """Score each model in each season, from round 1 on, with the play-ins taken as known."""
+class Folds(NamedTuple):
+    """What came of all models in all seasons."""
+
+    scores: dict[str, dict[int, Score]]  # by model, then by season
+    fits: list[dict[str, Any]]
+    notes: list[Note]
+
+
+def backtest_tournaments(
+    data: Any, options: BacktestOptions, ratings: Options
+) -> tuple[Answer, pl.DataFrame]:
+    """Score each model in each season, from round 1 on, with the play-ins taken as known.
+
+    The second result has each game's favourite under each model, for the calibration.
+    """
     folder, models = open_folder(data, options, ratings)
     seasons = options.seasons or [year for year in folder.tournaments if year in folder.results]
     if not seasons:
         raise InputError(f"{data} has no tournament results to score. Add Kaggle's file of them.")
     fit_seasons(folder, models.values(), max(seasons), ratings.jobs)
-    tasks = [(name, season) for name in models for season in seasons]
-    work = partial(_run_fold, folder, models, seasons, options)
-    outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), ratings.jobs, "Folds")
-
-    scores: dict[str, dict[int, Score]] = {}
-    seasons_by_note: dict[tuple[str, Note], list[int]] = {}
-    fits = []
-    for (name, season), outcome in zip(tasks, outcomes, strict=True):
-        if isinstance(outcome, str):
-            why = outcome.replace(f"season {season} ", "it ")
-            said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
-        else:
-            forecast, scores.setdefault(name, {})[season] = outcome
-            fits.append({"season": season, "model": name, **forecast.summary})
-            event = folder.event(season)
-            is_over = event.through.max() == event.bracket.rounds
-            said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
-        for note in said:
-            seasons_by_note.setdefault((name, note), []).append(season)
-    notes = folder.notes + [
-        note.about(f"{name}, {year_ranges(years)}")
-        for (name, note), years in seasons_by_note.items()
-    ]
+    scores, fits, fold_notes = _run_folds(folder, models, seasons, options, ratings.jobs)
+    notes = folder.notes + fold_notes
     if not scores:
         tell(notes)
         raise InputError(f"{data}: no season could be scored. {notes[-1].for_command()}")
@@ -89,7 +88,39 @@ def backtest_tournaments(data: Any, options: BacktestOptions, ratings: Options) 
         ]
     summary = {"validation": options.validation, "models": totals, "differences": differences}
     table = _totals(totals, against_first) if options.totals else _by_season(scores)
-    return Answer(table, summary | {"fits": fits}, notes)
+    return Answer(table, summary | {"fits": fits}, notes), favourites(scores)
+
+
+def _run_folds(
+    folder: Folder,
+    models: Mapping[str, Forecaster],
+    seasons: Sequence[int],
+    options: BacktestOptions,
+    jobs: int | None,
+) -> Folds:
+    tasks = [(name, season) for name in models for season in seasons]
+    work = partial(_run_fold, folder, models, seasons, options)
+    outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), jobs, "Folds")
+    scores: dict[str, dict[int, Score]] = {}
+    seasons_by_note: dict[tuple[str, Note], list[int]] = {}
+    fits = []
+    for (name, season), outcome in zip(tasks, outcomes, strict=True):
+        if isinstance(outcome, str):
+            why = outcome.replace(f"season {season} ", "it ")
+            said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
+        else:
+            forecast, scores.setdefault(name, {})[season] = outcome
+            fits.append({"season": season, "model": name, **forecast.summary})
+            event = folder.event(season)
+            is_over = event.through.max() == event.bracket.rounds
+            said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
+        for note in said:
+            seasons_by_note.setdefault((name, note), []).append(season)
+    notes = [
+        note.about(f"{name}, {year_ranges(years)}")
+        for (name, note), years in seasons_by_note.items()
+    ]
+    return Folds(scores, fits, notes)
 
 
 def _run_fold(

@@ -96,8 +96,10 @@ def _league_pairs(
     jobs: int | None,
 ) -> tuple[Outlook, Answer]:
     """The forecast's pairs, and by least squares those that it does not cover."""
-    event_of = partial(_field_or_everyone, folder)
-    outlook = event_outlook(folder, models, season, event_of, options, jobs)
+    if _has_draw(folder, season):
+        outlook = event_outlook(folder, models, season, folder.event, options, jobs)
+    else:
+        outlook = _unseeded_outlook(folder, models, season, options, jobs)
     field = field_pairs(outlook, options)
     table = _least_squares_pairs(folder, season).update(field.table, "ID", "full").sort("ID")
     notes = [*field.notes]
@@ -106,8 +108,7 @@ def _league_pairs(
             f"The forecast covers {covered:,} of {len(table):,} pairs; least squares, the rest."
         )
         notes.append(Note("result", finding))
-    is_drawn = not np.isnan(outlook.bracket.seeds).all()
-    return replace(outlook, is_drawn=is_drawn), Answer(table, {}, notes)
+    return outlook, Answer(table, {}, notes)
 
 
 def _least_squares_pairs(folder: Folder, season: int) -> pl.DataFrame:
@@ -118,14 +119,37 @@ def _least_squares_pairs(folder: Folder, season: int) -> pl.DataFrame:
     return pair_table(season, keys, as_square(len(keys), estimate.outcomes.win_chance(edges)))
 
 
-def _field_or_everyone(folder: Folder, season: int) -> Event:
-    """The season's tournament; or, before its draw, one of all linked teams with no seeds."""
+def _has_draw(folder: Folder, season: int) -> bool:
     try:
-        return folder.event(season)
+        folder.event(season)
     except MissingDataError:
-        teams = _teams_of(folder, season)
+        return False
+    return True
+
+
+def _unseeded_outlook(
+    folder: Folder,
+    models: dict[str, Forecaster],
+    season: int,
+    options: OddsOptions,
+    jobs: int | None,
+) -> Outlook:
     finding = f"The draw of {season} is not out yet, so the forecast goes without seeds."
     folder.notes.append(Note("no seeds", finding))
+    try:
+        outlook = event_outlook(folder, models, season, partial(_everyone, folder), options, jobs)
+    except MissingDataError as error:
+        if "default" in models:
+            raise
+        raise MissingDataError(
+            f"{error.message} Before the draw a forecast must cover every team, as `default` does."
+        ) from None
+    return replace(outlook, is_drawn=False)
+
+
+def _everyone(folder: Folder, season: int) -> Event:
+    """A tournament with no seeds, of all the teams in the season's largest linked group."""
+    teams = _teams_of(folder, season)
     teams = teams[folder.regular(season).components.group[teams] == 0]
     named = zip(folder.games.teams.gather(teams), _ids(folder, teams), teams.tolist(), strict=True)
     entrants = [Entrant(name, key, None, position) for name, key, position in named]

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from levelrank.arrays import Floats
 from levelrank.options.tournaments import RuleOptions
@@ -56,6 +57,21 @@ def measures(scores: Scores) -> dict[str, Any]:
         "accuracy": float(np.mean(np.sign(chances - 0.5)) + 1) / 2,
         "points": float(np.mean([each.points for each in scores.values()])),
     }
+
+
+def favourites(models: Mapping[str, Scores]) -> pl.DataFrame:
+    """For each model and each game that had a favourite: its chance, and whether it won."""
+    games = pl.concat(
+        pl.DataFrame({"model": model, "winner": each.chances})
+        for model, scores in models.items()
+        for each in scores.values()
+    )
+    winner = pl.col("winner")
+    return games.filter(winner != 0.5).select(
+        "model",
+        favourite_probability=pl.max_horizontal(winner, 1 - winner),
+        favourite_won=winner > 0.5,
+    )
 
 
 def paired_differences(models: Mapping[str, Scores]) -> list[dict[str, Any]]:
