@@ -210,3 +210,8 @@ def test_an_unused_column_of_dates_is_noted(read):
 )
 def test_time_zones(read, heading, cell, day):
     assert days(read(f"{heading},{HEADER}{cell},A,B,1,2", time_zone="America/New_York")) == [day]
+
+
+def test_later_scores_do_not_make_an_earlier_game_a_forfeit(read):
+    text = f"date,{HEADER}2024-01-01,A,B,1,0\n" + "2024-02-01,B,C,90,80\n" * 3
+    assert skipped(read(text, until="2024-01-31")) == []

@@ -102,7 +102,7 @@ def _read(
         notes += shared_id_notes(gathered.spellings)
     games = _with_teams(gathered.rows, gathered.spellings, options, omissions)
     del gathered
-    rows = without_nominal_scores(with_opponents_divisions(games.rows), omissions)
+    rows = without_nominal_scores(with_opponents_divisions(games.rows), omissions, options.until)
     rows = count_once(rows, omissions, notes, doubt)
     if not (past_bad_rows and len(rows)):
         omissions.refuse_bad_rows(options.skip_bad_rows, can_skip=not rows.is_empty())

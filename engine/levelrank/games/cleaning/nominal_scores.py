@@ -3,6 +3,8 @@
 A season's other scores tell whether play could have ended so.
 """
 
+from datetime import date
+
 import numpy as np
 import polars as pl
 
@@ -32,9 +34,14 @@ POSSIBLE = {
 }
 
 
-def without_nominal_scores(rows: pl.DataFrame, omissions: Omissions) -> pl.DataFrame:
-    """Leave out such games. A schedule, which has a forfeit column, keeps and marks them."""
-    ruled_out = _ruled_out(rows)
+def without_nominal_scores(
+    rows: pl.DataFrame, omissions: Omissions, until: date | None
+) -> pl.DataFrame:
+    """Leave out such games. A schedule, which has a forfeit column, keeps and marks them.
+
+    Scores after `until` were not known then, and are no evidence.
+    """
+    ruled_out = _ruled_out(rows, until)
     if ruled_out is None:
         return rows
     level = ruled_out & (rows["home_score"] == rows["away_score"])
@@ -48,7 +55,7 @@ def without_nominal_scores(rows: pl.DataFrame, omissions: Omissions) -> pl.DataF
     return rows.filter(~ruled_out)
 
 
-def _ruled_out(rows: pl.DataFrame) -> pl.Series | None:
+def _ruled_out(rows: pl.DataFrame, until: date | None) -> pl.Series | None:
     if rows["home_score"].null_count() == len(rows):
         return None
     home, away = rows["home_score"].to_numpy(), rows["away_score"].to_numpy()
@@ -62,7 +69,8 @@ def _ruled_out(rows: pl.DataFrame) -> pl.Series | None:
     if (suspects := suspects.drop_nulls("score")).is_empty():
         return None
     marks = np.zeros(len(rows), dtype=bool)
-    others = rows.select("season", _home, _away).filter((_home != 0) | (_away != 0))
+    known = rows.filter((pl.col("date") <= until).fill_null(True)) if until else rows
+    others = known.select("season", _home, _away).filter((_home != 0) | (_away != 0))
     seasons = others.group_by("season").agg(
         possible.alias(names[score]) for score, possible in POSSIBLE.items()
     )
