@@ -32,7 +32,7 @@ def as_html(fit: SeasonFit, seasons: int, notes: int) -> str:
 
     def row(cells: list[str], tag: str) -> str:
         marked = (
-            f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
+            f'<{tag} style="text-align: {side}; padding: 0.2em 0.5em">{escape(cell)}</{tag}>'
             for cell, side in zip(cells, sides, strict=True)
         )
         return f"<tr>{''.join(marked)}</tr>"

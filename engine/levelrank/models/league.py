@@ -130,7 +130,7 @@ class League:
 
     @cached_property
     def unfaded_graph(self) -> Design:
-        return self.graph if isinstance(self.unfaded, slice) else self.graph.take(self.unfaded)
+        return self.graph.take(self.unfaded) if self.decay.min() < 0.5**OLDEST_LINK else self.graph
 
     @cached_property
     def played(self) -> Pairings:
