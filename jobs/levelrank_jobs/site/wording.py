@@ -68,10 +68,10 @@ READERS_NOTES = {
     "bad": "Some results ({count}) could not be read, and are left out.",
     "outside": "The ratings leave out {games} between two teams from outside the league.",
     "disagrees": "The two sides reported {games} differently. Each is counted once.",
-    "groups": "Some teams are linked to the others by no chain of games, and are ranked apart.",
     "no standard errors": "There are too few games as yet to say how sure the ratings are.",
     "seasons left off": "The earliest seasons ({count}) are not on this page.",
-    "too few games": "There are too few games as yet for these ranks to mean much.",
+    "few games": "There are too few games as yet for these ranks to mean much.",
+    **dict.fromkeys(["groups", "undated", "no home advantage", "no forecast"], "{finding}"),
 }
 
 GOALS_BELOW = 3.8  # a side's mean score in soccer and hockey
@@ -125,9 +125,13 @@ def meaning(about: Mapping[str, Any], options: Options, unit: str) -> str:
 def facts(summary: Mapping[str, Any], in_points: bool, unit: str) -> list[list[str]]:
     """Figures of the whole league, each with a heading and a remark."""
     scale = unit if in_points else "on the ratings' scale"
+    luck = "Luck in one game", f"{unit}: the typical miss of an expected margin"
     known = {
         "home_advantage": ("Home advantage", scale),
-        "sigma0": ("Luck in one game", f"{unit}: the typical miss of an expected margin"),
+        "sigma0": luck,
+        "noise": luck,
+        "drift_per_month": ("Change in a month", f"{scale}, for a typical team"),
+        "off_season_change": ("Change between seasons", f"{scale}, for a typical team"),
     }
     for name in summary:
         if name.startswith("covariate_") and not name.endswith("_se"):
@@ -170,6 +174,9 @@ def notes_for_readers(notes: Iterable[Note]) -> list[str]:
     for note in notes:
         if note.kind in READERS_NOTES:
             games = counted(note.count or 0, "game")
-            sentence = READERS_NOTES[note.kind].format(games=games, count=note.count)
-            sentences.append(f"{note.subject}: {sentence}" if note.subject else sentence)
+            words = {"games": games, "count": note.count, "finding": note.finding}
+            model, comma, rest = note.subject.partition(",")
+            subject = MODELS[model][0] + comma + rest if model in MODELS else note.subject
+            sentence = READERS_NOTES[note.kind].format(**words)
+            sentences.append(f"{subject}: {sentence}" if subject else sentence)
     return list(dict.fromkeys(sentences))

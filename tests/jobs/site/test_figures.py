@@ -14,7 +14,7 @@ from levelrank.registry import MODELS
 from levelrank_jobs.site import seasons, single, write_page
 from tests.jobs.site.pages import assert_sound, column, go, numbers, percent, shown
 
-OF_EACH_KIND = ["least-squares", "bradley-terry"]
+OF_EACH_KIND = ["least-squares", "bradley-terry", "dynamic"]
 
 
 def verdict(page, one, other, **values):
@@ -46,6 +46,9 @@ def test_table_team_and_verdict_equal_the_fit(visit, tmp_path, monkeypatch, opti
     assert page.locator("#games tbody a").all_text_contents() == explained["opponent"].to_list()
     assert column(page, "venue", "#games") == explained["venue"].str.to_titlecase().to_list()
     assert numbers(page, "pull", "#games") == approx(explained["pull"].to_list(), abs=0.00501)
+    carried = fit.explain(row["team"]).filter(pl.col("line").is_null())["pull"]
+    said = page.locator(".carried b").all_text_contents()
+    assert sum(float(text.replace("−", "-")) for text in said) == approx(carried.sum(), abs=0.011)
     scores = [re.findall(r"\d+", text) for text in column(page, "result", "#games")]
     assert [int(own) - int(other) for own, other in scores] == explained["margin"].to_list()
 
@@ -141,8 +144,9 @@ def test_the_words_name_the_unit_and_the_settings_and_no_jargon(page_of, visit):
     ids=["one game", "no noise", "two groups"],
 )
 def test_the_least_of_leagues_has_sound_views(visit, tmp_path, games, model):
-    write_page(levelrank.rate(pl.DataFrame(games), model=model), tmp_path / "page.html")
+    fit = levelrank.rate(pl.DataFrame(games), model=model)
+    write_page(fit, tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
-    assert column(page, "team")[:2] == ["A", "B"]
+    assert column(page, "team") == fit.table["team"].to_list()
     for view in ("team", "compare", "about", "operator"):
         assert_sound(go(page, view, name="A", a="A", b="B"))

@@ -52,6 +52,10 @@ function teamSummary(season, team, details) {
 }
 
 const RESULTS = { win: "W", tie: "T", loss: "L" };
+const SOURCES = {
+  "carried over": "Effect of earlier seasons", "later seasons": "Effect of later seasons",
+  "starting point": "Effect of assuming, at first, that a team is like its opponents",
+};
 const VENUES = { home: "Home", away: "Away", neutral: "Neutral" };
 
 function resultCell({ result, scored, allowed, flagged }) {
@@ -96,9 +100,9 @@ function gamesCard(season, team, { games, carried }) {
     },
   ];
   return card("games", "The games behind the rating", bestAndWorst(season, games),
-    carried.length > 0 && quiet("Beside the games: ", carried.map(({ source, pull }, index) =>
-      [index > 0 && "; ", `${source} pulls the rating by `, html("b", {}, signed(pull, pullDigits))]), "."),
-    table({ key: "games-", rows: games.length > 100 ? games.slice().reverse() : games, columns, pageSize: 100 }));
+    carried.filter(({ pull }) => pull).map(({ source, pull }) =>
+      html("p", { class: "carried" }, `${SOURCES[source] ?? `Effect of ${source}`}: `, html("b", {}, signed(pull, pullDigits)))),
+    games.length === 0 ? quiet("None yet this season.") : table({ key: "games-", rows: games.length > 100 ? games.slice().reverse() : games, columns, pageSize: 100 }));
 }
 
 function bestAndWorst(season, games) {

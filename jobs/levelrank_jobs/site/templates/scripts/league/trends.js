@@ -27,7 +27,7 @@ async function trendCards(season, teams) {
   const band = teams.length === 1 && teams[0].low != null ? " The band is its range." : "";
   return [
     within && card("history", "Through time", quiet(`The rating as it stood on each date.${band}`), within),
-    across && card("career", "Season by season", quiet(`The rating after each season's last game.${band}`), across),
+    across && card("career", "Season by season", quiet(`The rating at the end of each season.${band}`), across),
   ].filter(Boolean);
 }
 
