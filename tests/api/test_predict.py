@@ -65,6 +65,17 @@ def test_an_option_of_the_other_models_chooses_least_squares(given):
     assert forecast_model(Options.parse(given), "bradley-terry").model == "bradley-terry"
 
 
+def test_dynamic_is_the_default_and_answers_for_every_known_team(files, cli):
+    table = levelrank.predict(*files)
+    assert table.summary["fits"][0]["model"] == "dynamic"
+    assert table["win_probability"].is_null().to_list() == [False, False, False, True, False]
+    assert table.equals(levelrank.predict(*files, model="dynamic"))
+    said = cli("predict", files[0], "--fixtures", files[1]).table["margin"]
+    assert said.to_list() == pytest.approx(table["margin"].to_list())
+    assert levelrank.backtest(files[0], season=2024)["model"].to_list() == ["dynamic"]
+    assert levelrank.rate(files[0]).summary["fits"][0]["model"] == "least-squares"
+
+
 def kinds(games, **options):
     return {note.kind for note in levelrank.rate(games, **options).records}
 

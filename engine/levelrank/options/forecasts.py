@@ -25,10 +25,8 @@ def forecast_model(options: Options, named: str | None = None) -> Options:
     """
     if named:
         return replace(options, model=named)
-    is_classic = FORECAST_MODEL not in MODELS or bool(
-        set(options.changed()) & set(options_not_taken(FORECAST_MODEL))
-    )
-    return replace(options, model=DEFAULT_MODEL if is_classic else FORECAST_MODEL)
+    suits_dynamic = set(options.changed()).isdisjoint(options_not_taken(FORECAST_MODEL))
+    return replace(options, model=FORECAST_MODEL if suits_dynamic else DEFAULT_MODEL)
 
 
 @dataclass(frozen=True)
