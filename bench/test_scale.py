@@ -61,7 +61,8 @@ def test_too_well_mixed_to_factor(race, inputs, tmp_path, no_se):
     if no_se:
         command(race, work, "`--no-se`", *arguments, "--no-se", "-o", tmp_path / "ratings.csv")
     else:
-        assert "--no-se" in command(race, work, "the refusal without it", *arguments, status=2)
+        said = command(race, work, "with estimated errors", *arguments, "-o", tmp_path / "r.csv")
+        assert "are estimated" in said
 
 
 @pytest.mark.parametrize("teams", [1000, 10_000, 100_000, 1_000_000])

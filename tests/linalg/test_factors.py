@@ -89,9 +89,10 @@ def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, 
 
 def test_without_cholmod_the_refusal_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(choice, "has_cholmod", lambda: False)
-    chain = np.arange(200_000)
+    monkeypatch.setattr(memory, "available_memory", lambda: 2.5e8)
+    chain = np.arange(8000)
     with pytest.raises(levelrank.TooLargeError, match="conda-forge scikit-sparse"):
-        choice.analyse(pattern_of(chain, chain + 1), "auto")
+        levelrank.rate(league(chain, chain + 1, chain % 7), no_home=True)
 
 
 def test_the_sparse_factor_is_freed_with_its_fit(cholmod):

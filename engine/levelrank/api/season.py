@@ -20,6 +20,7 @@ from levelrank.inference.rank_range import rank_ranges
 from levelrank.inference.ranking import rating_table
 from levelrank.inference.residuals import residual_table
 from levelrank.inference.suspicions import blunder_notes, swapped_sides_notes
+from levelrank.linalg.factor import SAMPLING, SE_WITHIN
 from levelrank.models import fit_estimates
 from levelrank.models.estimate import HOME_ADVANTAGE, Estimate
 from levelrank.models.league import League
@@ -29,6 +30,11 @@ from levelrank.registry import MODELS
 from levelrank.runtime.threads import one_thread
 
 THREADS_HELP_FROM = 100_000  # games
+ESTIMATED = Note(
+    "estimated errors",
+    "The standard errors are estimated from random draws, since no factor was used: 99% of them "
+    f"are within {SE_WITHIN:.0%} of the exact ones. The ratings are exact.",
+)
 
 
 @dataclass(frozen=True)
@@ -116,6 +122,8 @@ def results_of(season: Season, estimate: Estimate, options: Options) -> SeasonFi
     notes = [*estimate.league.notes, *estimate.notes]
     if estimate.has_errors:
         notes += swapped_sides_notes(estimate) + blunder_notes(estimate)
+    if estimate.has_errors and estimate.solver == SAMPLING:
+        notes.append(ESTIMATED)
     return SeasonFit(season, estimate, table, _summary(season, estimate, options), notes)
 
 
@@ -156,6 +164,8 @@ def _summary(season: Season, estimate: Estimate, options: Options) -> dict[str, 
         HOME_ADVANTAGE: None,
         f"{HOME_ADVANTAGE}_se": None,
     }
+    if estimate.has_errors and estimate.solver == SAMPLING:
+        summary["se_within"] = SE_WITHIN
     for name, coefficient in estimate.coefficients().items():
         summary |= {name: coefficient.value, f"{name}_se": coefficient.se}
     return {

@@ -28,6 +28,7 @@ from levelrank.linalg.selected import selected_inverse, selected_sandwich
 from levelrank.runtime.threads import hold_new_libraries
 
 DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory than this
+SAMPLED_FROM = 100_000  # nodes, from which ordering a hopeless network would take seconds
 
 hold_new_libraries()  # CHOLMOD may have brought a BLAS of its own
 # CHOLMOD's own threads only compete with those of BLAS.
@@ -39,6 +40,22 @@ with suppress(AttributeError, OSError):
     ctypes.CDLL(cholmod.__file__).SuiteSparse_config_printf_func_set(None)
 
 
+def least_memory(pattern: Pattern) -> float:
+    """A quick lower estimate of a large factor's bytes, from a random quarter of the nodes.
+
+    They hold a quarter of any separator, so the whole's widest front is about four times theirs
+    or more. Three times is taken, in case a better order exists.
+    """
+    if pattern.size < SAMPLED_FROM:
+        return 0.0
+    is_chosen = np.random.default_rng(0).random(pattern.size) < 1 / 4
+    number = is_chosen.cumsum(dtype=np.int32) - 1
+    kept = is_chosen[pattern.low] & is_chosen[pattern.high]
+    part = Pattern(int(is_chosen.sum()), number[pattern.low[kept]], number[pattern.high[kept]])
+    counts = _count(part, amd.amd(part.upper(np.ones(len(part.low))).T))[1]
+    return _memory(np.arange(3 * counts.max()))
+
+
 class SparseAnalysis:
     """A fill-reducing order, and the size of the factor in that order."""
 
@@ -48,11 +65,11 @@ class SparseAnalysis:
         self._pattern = pattern
         # Both orderings read the pattern from one triangle.
         graph = pattern.upper(np.ones(len(pattern.low))).T
-        self._order, counts = self._count(amd.amd(graph))
+        self._order, counts = _count(pattern, amd.amd(graph))
         # Nested dissection can only repay its own time if the factor takes longer than that.
         is_slow = _seconds(counts) > 2 * ORDERING_SECONDS * graph.nnz
         if is_slow and fits(_memory(counts) / DISSECTION_GAIN):
-            order, fewer = self._count(cholmod.metis(graph))
+            order, fewer = _count(pattern, cholmod.metis(graph))
             if _seconds(fewer) < _seconds(counts):
                 self._order, counts = order, fewer
         self.entries = float(counts.sum())
@@ -70,12 +87,13 @@ class SparseAnalysis:
             layout.indices, layout.indptr = np.int64(layout.indices), np.int64(layout.indptr)
         return layout
 
-    def _count(self, order: Ints) -> tuple[Ints, Floats]:
-        """The postorder of `order`, and the entries in each column of its factor."""
-        lower = _permuted_lower(self._pattern, order)
-        lower.data = np.ones(lower.nnz)
-        symbolic = cholmod.symbfact(lower, kind="lo")
-        return order[symbolic.post], symbolic.count.astype(np.float64)
+
+def _count(pattern: Pattern, order: Ints) -> tuple[Ints, Floats]:
+    """The postorder of `order`, and the entries in each column of its factor."""
+    lower = _permuted_lower(pattern, order)
+    lower.data = np.ones(lower.nnz)
+    symbolic = cholmod.symbfact(lower, kind="lo")
+    return order[symbolic.post], symbolic.count.astype(np.float64)
 
 
 def _seconds(counts: Floats) -> float:

@@ -16,6 +16,9 @@ ORDERING_SECONDS = 1e-6  # nested dissection, for each pair of a pattern
 
 BATCH_ENTRIES = 20_000_000  # of the vectors that are worked on at once
 
+SAMPLING = "sampling"  # the solver that has no factor, and estimates variances
+SE_WITHIN = 0.03  # how close it brings 99% of the standard errors
+
 
 class NotPositiveDefiniteError(ArithmeticError):
     """The matrix has no Cholesky factor in floating point."""

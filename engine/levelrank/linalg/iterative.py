@@ -1,12 +1,11 @@
 """Solving normal equations by conjugate gradients, with a factor only when they stall."""
 
 from collections.abc import Callable
-
-import numpy as np
-from scipy.linalg import blas
+from contextlib import suppress
 
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, TooLargeError
+from levelrank.linalg.conjugate_gradients import conjugate_gradients
 from levelrank.linalg.design import Bordered
 from levelrank.linalg.network import Network
 from levelrank.linalg.system import System
@@ -57,12 +56,12 @@ class IterativeSolver:
                 "This network is too large to factor, and too loosely joined for conjugate "
                 "gradients to converge. Rate its parts apart, or use a machine with more memory."
             )
-        try:
-            self._system = System(self._network, normal, self._grounded)
-            return self._system.solve(rhs)
-        except TooLargeError:
-            self._system, self._can_factor = None, False
-            return self.solve(normal, rhs, tolerance)
+        with suppress(TooLargeError):
+            if self._network.has_factor:
+                self._system = System(self._network, normal, self._grounded)
+                return self._system.solve(rhs)
+        self._system, self._can_factor = None, False
+        return self.solve(normal, rhs, tolerance)
 
     def _by_diagonal(self, normal: Bordered) -> Callable[[Floats], Floats]:
         # Ungrounded, the matrix is singular but better conditioned.
@@ -70,34 +69,3 @@ class IterativeSolver:
         if self._grounded is not None:
             scale[: len(self._grounded)][self._grounded] = 0
         return lambda residual: scale * residual
-
-
-def conjugate_gradients(
-    matrix: Bordered,
-    rhs: Floats,
-    precondition: Callable[[Floats], Floats],
-    tolerance: float,
-    limit: int,
-) -> Floats | None:
-    """Solve matrix·x = rhs, or give None after `limit` iterations.
-
-    On meeting negative curvature it stops with the last iterate, which still leads uphill.
-    The error is judged after preconditioning, so that lightly weighted nodes count in full.
-    """
-    solution, residual = np.zeros_like(rhs), rhs.copy()
-    correction = direction = precondition(residual)
-    alignment = residual @ correction
-    enough = max(tolerance * np.abs(correction).max(), 1e-13)
-    for iteration in range(limit):
-        if abs(correction[blas.idamax(correction)]) <= enough:
-            return solution
-        image = matrix @ direction
-        curvature = direction @ image
-        if curvature <= 0:
-            return solution if iteration else direction
-        solution = blas.daxpy(direction, solution, a=alignment / curvature)
-        residual = blas.daxpy(image, residual, a=-alignment / curvature)
-        correction = precondition(residual)
-        previous, alignment = alignment, residual @ correction
-        direction = correction + alignment / previous * direction
-    return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.linalg.choice import analyse
-from levelrank.linalg.factor import Analysis, Pattern
+from levelrank.linalg.factor import SAMPLING, Analysis, Pattern
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,12 @@ class Network:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.pattern, self.solver)
+        # An error across a weak link leaves too small a residual for iterations to notice.
+        return analyse(self.pattern, self.solver, needs_factor=self.has_weak_links)
+
+    @property
+    def has_factor(self) -> bool:
+        return self.analysis.solver != SAMPLING
 
     def grounding(self, diagonal: Floats) -> Bools:
         """The nodes to hold at zero: each floating group's heaviest, to lose the fewest digits."""

@@ -1,0 +1,1 @@
+"""Variances without a Cholesky factor, estimated from random draws."""
