@@ -64,6 +64,29 @@ def test_errors_are_close_and_ratings_exact(without_factor, pairs, options):
     assert any("are estimated" in note for note in fit.notes)
 
 
+@pytest.mark.parametrize("model", ["least-squares", "dual-proportion", "dynamic"])
+def test_a_few_pairs_are_exact(model):
+    games = played(*mixed(300, 3000))
+    teams = games["home"].unique().sort()
+    pairs = list(zip(teams[:5], teams[5:10], strict=True))
+    estimated, exact = (
+        levelrank.rate(games, model=model, solver=solver) for solver in ("sampling", "auto")
+    )
+    # The meat of dual proportion's sandwich rests on leverages, which are estimates themselves.
+    tolerance = 0.02 if model == "dual-proportion" else 1e-8
+    assert_allclose(estimated.compare(*pairs[0])["se"], exact.compare(*pairs[0])["se"], tolerance)
+
+
+def test_ratings_through_time_get_errors_too():
+    games = levelrank.simulate(500, seed=2, far=1, seasons=3)
+    estimated, exact = (
+        levelrank.rate(games, model="dynamic", solver=solver).table.sort("season", "team")
+        for solver in ("sampling", "auto")
+    )
+    assert_allclose(estimated["rating"], exact["rating"], atol=1e-7)
+    assert 0 < (estimated["se"] / exact["se"] - 1).abs().quantile(0.99) < 0.03
+
+
 def test_estimates_do_not_depend_on_the_run_or_the_order_of_rows(without_factor):
     games = played(*mixed(1000, 10_000))
     assert without_factor(games).table.equals(without_factor(games.reverse()).table)

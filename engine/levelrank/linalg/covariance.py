@@ -16,6 +16,7 @@ from levelrank.linalg.sparse_rows import entry_pairs
 from levelrank.linalg.system import System
 
 FEW_SOLVES = 8
+EXACT_ROWS = 32  # that are worth a solve each, where the selected entries are only estimates
 
 
 class Covariance:
@@ -58,6 +59,10 @@ class Covariance:
 
     def of_rows(self, design: Design) -> Floats:
         """aᵀCa for any rows, whether or not their pairs are in the pattern."""
+        if not self.system.network.has_factor and len(design.first) <= EXACT_ROWS:
+            rows = design.transposed_times(np.eye(len(design.first)))
+            rows = np.pad(rows, [(0, len(self.system.coupling) - len(rows)), (0, 0)])
+            return np.asarray(np.einsum("ij,ij->j", rows, self.times(rows)))
         return self._combine(design, self.selected.diagonal, self._between(design))
 
     def of_sparse(self, rows: sparse.csr_array) -> Floats:

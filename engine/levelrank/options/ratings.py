@@ -16,7 +16,7 @@ Anchors = Annotated[
 ]
 Roles = Annotated[tuple[tuple[str, str], ...], kinds.pairs("ROLE=NAME, such as home=Host", str)]
 Outcome = Annotated[str, kinds.choice("margins", "wins")]
-Solver = Annotated[str, kinds.choice("auto", "cholmod", "lapack")]
+Solver = Annotated[str, kinds.choice("auto", "cholmod", "lapack", "sampling")]
 
 
 def _as_headings(value: str | Sequence[str]) -> list[str]:
@@ -138,7 +138,9 @@ class Options(OptionSet):
         repeats=True,
     )
     paper: kinds.Switch = switch("Follow the source paper's own conventions.", Scope.FITTING)
-    solver: Solver = option("auto", "NAME", "One of auto, cholmod, lapack.", Scope.SOLVING)
+    solver: Solver = option(
+        "auto", "NAME", "One of auto, cholmod, lapack, sampling.", Scope.SOLVING
+    )
     jobs: kinds.Workers | None = option(
         None, "N", "Most worker processes to use (all cores).", Scope.RUNNING
     )

@@ -21,7 +21,8 @@ def matrix_power(
     """
     bases, diagonal = [], []
     below: list[Floats] = []
-    residual, pivot = np.full(vectors.shape[1], np.sqrt(len(vectors))), np.ones(1)
+    residual = np.full(vectors.shape[1], np.sqrt(len(vectors)))
+    pivot: Floats = np.ones(1)
     for basis, alpha, beta in islice(_lanczos(matrix, vectors), most_steps):
         pivot = alpha - (below[-1] ** 2 / pivot if below else 0)
         residual *= beta / np.abs(pivot)
