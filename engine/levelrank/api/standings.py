@@ -100,6 +100,7 @@ def _idle_notes(options: Options, rules: StandingsOptions, competition: Competit
         return options.idle_notes()
     idle = [name for name in rules.changed() if name in ("reference_teams", "confidence")]
     if "rating" not in competition.tiebreaks:
-        of_fits = {entry.name for entry in Options.within(Scope.FITTING)}
+        fitting, reading = Options.within(Scope.FITTING), Options.within(Scope.READING)
+        of_fits = {entry.name for entry in fitting if entry not in reading}
         idle += [name for name in options.changed() if name in of_fits]
     return [idle_note(name, "standings without strength of record") for name in idle]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.season.results import Measure, Seasons
 
 STILL_LEVEL = -1
+EVERY = slice(None)
 
 
 class TeamRule(NamedTuple):
@@ -92,20 +93,26 @@ class _Ladder:
     def of_level(self, by_team: Floats) -> Floats:
         return np.broadcast_to(by_team, self.shape).take(self.level)
 
-    def split(self, values: Floats | Ints, rule: int) -> bool:
-        """Sort the level entries by these values, highest first. Say whether any came apart."""
-        slots = self.slot.take(self.level)
+    def split(self, values: Floats | Ints, rule: int, among: Ints | slice = EVERY) -> bool:
+        """Sort the level entries by these values, highest first. Say whether any came apart.
+
+        `among` may choose some whole sets of them, by their positions in `level`.
+        """
+        entries = self.level[among]
+        slots = self.slot.take(entries)
         values = values.astype(np.float32)  # which also hides differences of rounding
         opens_set = _changes(slots)
         if not (_changes(values) & ~opens_set).any():
             return False
         keys = slots.astype(np.int64) << 32 | _descending(values)
         by_key = keys.argsort()
-        entries, opens_run = self.level.take(by_key), _changes(keys.take(by_key))
+        entries, opens_run = entries.take(by_key), _changes(keys.take(by_key))
         self.slot[entries] = slots + _last_marked(opens_run) - _last_marked(opens_set)
         is_alone = opens_run & np.append(opens_run[1:], True)
         self.decided_by[entries.compress(is_alone)] = rule
-        self.level = entries.compress(~is_alone)
+        stays_level = np.ones(len(self.level), dtype=bool)
+        self.level[among], stays_level[among] = entries, ~is_alone
+        self.level = self.level.compress(stays_level)
         return True
 
     def settle(self, runs: Sequence[Sequence[tuple[int, HeadToHead]]]) -> None:
@@ -114,32 +121,36 @@ class _Ladder:
             pass
 
     def _apply(self, run: Sequence[tuple[int, HeadToHead]]) -> bool:
-        meetings = self._level_meetings()
-        count = self.seasons.count
+        parts = list(zip(self.seasons.parts, self._level_meetings(), strict=True))
         sides = np.concatenate(
             [
-                teams.take(game) * count + season
-                for (games, _), (game, season) in zip(self.seasons.parts, meetings, strict=True)
+                teams.take(game) * self.seasons.count + season
+                for (games, _), (game, season) in parts
                 for teams in (games.home, games.away)
             ]
         )
-        if not len(sides):
+        is_judged = self._has_met_within_set(sides)
+        if not is_judged.take(self.level).any():
             return False
         games = np.bincount(sides, minlength=len(self.slot))
-        # The rule cannot judge a set of teams if one of them has met none of the others.
-        unjudged = np.zeros(2 * len(self.slot), dtype=bool)
-        unjudged[self.slot.take(self.level.compress(games.take(self.level) == 0))] = True
-        games = np.where(unjudged.take(self.slot), np.inf, games)
-        results = [
-            results.at(*cells)
-            for (_, results), cells in zip(self.seasons.parts, meetings, strict=True)
-        ]
+        meetings = [results.at(*cells) for (_, results), cells in parts]
         separated = False
         for position, rule in run:
-            earned = np.concatenate([side for part in results for side in rule.measure(part)])
+            earned = np.concatenate([side for part in meetings for side in rule.measure(part)])
             totals = np.bincount(sides, earned, minlength=len(self.slot))
-            separated |= self.split(totals.take(self.level) / games.take(self.level), position)
+            among = np.flatnonzero(is_judged.take(self.level))
+            entries = self.level.take(among)
+            separated |= self.split(totals.take(entries) / games.take(entries), position, among)
         return separated
+
+    def _has_met_within_set(self, sides: Ints) -> Bools:
+        """By entry: whether each of its set, as one of `sides`, has met another of them."""
+        has_met = np.zeros(len(self.slot), dtype=bool)
+        has_met[sides] = True
+        has_stranger = np.zeros(2 * len(self.slot), dtype=bool)
+        has_stranger[self.slot.take(self.level.compress(~has_met.take(self.level)))] = True
+        has_met[sides] = ~has_stranger.take(self.slot.take(sides))
+        return has_met
 
     def _level_meetings(self) -> list[tuple[Ints, Ints]]:
         """For each part of the seasons: the games between level teams, and the season of each."""
@@ -162,14 +173,14 @@ class _Ladder:
         return found
 
 
-def _changes(values: np.ndarray) -> np.ndarray:
+def _changes(values: Floats | Ints) -> Bools:
     """Whether each value is the first, or differs from the one before."""
     changes = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=changes[1:])
     return changes
 
 
-def _last_marked(marks: np.ndarray) -> Ints:
+def _last_marked(marks: Bools) -> Ints:
     """For each position, the last marked one at or before it."""
     return np.maximum.accumulate(np.arange(len(marks), dtype=np.int32) * marks)
 

@@ -35,7 +35,7 @@ def named_rules(
     own: dict[str, Callable[[Seasons], Floats]] = {
         "record": points.standing,
         "conference": partial(points.standing, scope="conference"),
-        "games-behind": partial(_less, measures.wins, measures.losses),
+        "games-behind": _wins_less_losses,
         "fewer-games": lambda seasons: -seasons.games(),
         "wins": lambda seasons: seasons.total(measures.wins),
         "regulation-wins": partial(_less, measures.wins, measures.overtime_wins),
@@ -55,3 +55,7 @@ def named_rules(
 
 def _less(measure: Measure, other: Measure, seasons: Seasons) -> Floats:
     return seasons.total(measure) - seasons.total(other)
+
+
+def _wins_less_losses(seasons: Seasons) -> Floats:
+    return 2 * seasons.total(measures.wins) + seasons.total(measures.ties) - seasons.games()

@@ -8,6 +8,7 @@ from levelrank import SummaryTable
 
 LETTERS = {"wins": "W", "losses": "L", "ties": "T", "overtime_losses": "OTL"}
 SCOPES = {"home_": "home", "away_": "away", "conference_": "in_conference"}
+DECIMALS = {"win_percentage": 3, "rpi": 4}
 HIDDEN = ("season", "overtime_wins", "best_place", "worst_place")
 
 
@@ -15,6 +16,9 @@ def for_terminal(table: SummaryTable, with_places: bool) -> pl.DataFrame:
     chances = table.summary.get("chances", [])
     shown = table.drop(table.summary["team_info"])
     shown = _with_records(shown.with_columns(_percentages(table[name]) for name in chances))
+    shown = shown.with_columns(
+        _with_decimals(table[name], digits) for name, digits in DECIMALS.items() if name in shown
+    )
     for name in ("wins", "points"):
         shown = _joined(shown, [f"{name}_low", f"{name}_high"], f"{name}_range")
     hidden = [*HIDDEN, *(["win_percentage"] if "points" in table.columns else [])]
@@ -50,9 +54,16 @@ def _percentages(chances: pl.Series) -> pl.Series:
     return text.str.pad_start(max(len(chances.name), len(">99.9%"))).rename(chances.name)
 
 
+def _with_decimals(shares: pl.Series, digits: int) -> pl.Series:
+    text = shares.round(digits).cast(pl.Decimal(9, digits)).cast(pl.String)
+    return text.str.pad_start(len(shares.name))
+
+
 def _with_records(table: pl.DataFrame) -> pl.DataFrame:
     """Each record as one column, without ties if there are none."""
     parts = [name for name in LETTERS if name in table.columns]
+    if "points" in table.columns and "overtime_losses" not in parts:
+        parts = ["wins", "ties", "losses"]  # as soccer writes it
     if table["ties"].sum() == 0:
         parts.remove("ties")
         table = table.drop([f"{prefix}ties" for prefix in ("", *SCOPES)], strict=False)
