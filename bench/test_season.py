@@ -41,9 +41,10 @@ def test_replays(benchmark, data, league, share):
     }
     benchmark.group = "Findings"
     benchmark.extra_info["finding"] = (
-        f"Replayed from {share:.0%} of the way through, {league} {seasons[0]}-{seasons[-1]}: 90% ranges "
-        f"held {season.coverage(replays):.1%} of {len(replays):,} teams' wins. By rising band of chance, "
-        f"teams came first {counts['first']} times expected, and in the bottom three {counts['bottom_3']}."
+        f"{league}, {seasons[0]} to {seasons[-1]}, replayed from {share:.0%} of the way through: "
+        f"90% ranges held {season.coverage(replays):.1%} of {len(replays):,} teams' wins. "
+        f"By rising band of chance, first places were {counts['first']} expected, "
+        f"and places in the bottom three {counts['bottom_3']}."
     )
     print(benchmark.extra_info["finding"])
     assert 0.87 <= season.coverage(replays) <= 0.95

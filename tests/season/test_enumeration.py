@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from itertools import permutations, product
 from math import prod
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from pytest import approx
 from scipy import stats
 
 import levelrank
+from levelrank.season.strengths import Strengths
 from tests.season.by_hand import Game, ordered
 from tests.season.conftest import league, round_robin
 
@@ -86,20 +86,14 @@ HOME_WINS = 0.7  # in the playoffs
 def known_chances(monkeypatch):
     """In place of a model: every game has the margins above, whoever plays."""
 
-    def strengths(estimate, so_far, **_):
-        return SimpleNamespace(
-            estimate=estimate,
-            require_comparable=lambda contenders: None,
-            draw=lambda random, count: count,
-            outcomes=lambda count, random: random.choice(
-                np.float32([*MARGINS]), (len(so_far.left), count), p=[*MARGINS.values()]
-            ),
-            playoff_chance=lambda _: (
-                lambda first, second, site: np.full(first.shape, 0.5 + site * (HOME_WINS - 0.5))
-            ),
-        )
+    def playoff_chance(first, second, site):
+        return np.full(first.shape, 0.5 + site * (HOME_WINS - 0.5))
 
-    monkeypatch.setattr("levelrank.api.project.Strengths", strengths)
+    def play_out(self, random, count):
+        shape = len(self.so_far.left), count
+        return random.choice(np.float32([*MARGINS]), shape, p=[*MARGINS.values()]), playoff_chance
+
+    monkeypatch.setattr(Strengths, "play_out", play_out)
 
 
 @pytest.mark.usefixtures("known_chances")

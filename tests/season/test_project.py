@@ -43,7 +43,7 @@ def test_every_model_gives_chances_that_add_up(model, conferences):
 def test_nothing_leaks_from_results_after_until():
     games = round_robin(TEAMS).with_columns(overtime=pl.lit(""), forfeit=0)
     later = pl.col("date") > HALFWAY
-    changes = {"home_score": pl.lit(9), "overtime": pl.lit("SO"), "forfeit": pl.col("away") == "A"}
+    changes = {"home_score": pl.lit(90), "overtime": pl.lit("SO"), "forfeit": pl.col("away") == "A"}
     changed = games.with_columns(
         pl.when(later).then(new).otherwise(name).alias(name) for name, new in changes.items()
     )

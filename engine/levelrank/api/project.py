@@ -88,10 +88,8 @@ def projection_of(
 
     strengths = None
     if playoffs or len(so_far.left):
-        strengths = Strengths(_estimate(schedule, so_far, options, fit), so_far)
-        if not spans_seasons(options):
-            contenders = np.flatnonzero(competition.tables.members & (playoffs is not None))
-            strengths.require_comparable(contenders)
+        contenders = playoffs.contenders if playoffs else np.arange(0)
+        strengths = Strengths(_estimate(schedule, so_far, options, fit), so_far, contenders)
     tell(notes)
     simulation = Simulation(competition, strengths, playoffs, options.overtime_as_tie)
     figures, chances = projection_columns(simulation, rules, options.jobs)

@@ -62,6 +62,12 @@ class Playoffs:
         """By team: whether the bracket names it."""
         return np.isin(np.arange(len(self.tables.number)), self.team)
 
+    @cached_property
+    def contenders(self) -> Ints:
+        """The teams that some line could take."""
+        has_lines = np.isin(self.tables.number, self.table) | self.is_bare.any()
+        return np.flatnonzero(self.is_named | (self.tables.members & has_lines))
+
     @property
     def needs_overall_order(self) -> bool:
         return bool(self.is_bare.any()) or any(each.home_side == "seed" for each in self.series)

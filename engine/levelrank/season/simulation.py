@@ -61,8 +61,7 @@ class Simulation:
         competition, strengths, playoffs = self.competition, self.strengths, self.playoffs
         outcomes: Floats = np.zeros((0, count), dtype=np.float32)
         if strengths:
-            draws = strengths.draw(random, count)
-            outcomes = strengths.outcomes(draws, random)
+            outcomes, playoff_chance = strengths.play_out(random, count)
         results = self._scorelines.complete(outcomes, random)
         seasons = Seasons((competition.played, (competition.left, results)))
         tables, rules = competition.tables, competition.rules
@@ -71,7 +70,7 @@ class Simulation:
         if playoffs and strengths:
             if playoffs.needs_overall_order and len(tables.names) > 1:
                 overall = order(seasons, tables.as_one, rules, random).place
-            stages = playoffs.play(place, overall, strengths.playoff_chance(draws), random)
+            stages = playoffs.play(place, overall, playoff_chance, random)
         return Endings(
             seasons.total(measures.wins), competition.points.total(seasons), place, stages
         )

@@ -81,9 +81,11 @@ def season_so_far(
     is_played = pl.col("result").is_not_null()
     if options.until:
         is_played &= (pl.col("date") <= options.until).fill_null(False)
-    seasons = split_seasons(listed, replace(options, until=None, season=None, half_life=None))
+    # Whatever a model may make of many years, a table is of one season.
+    whole = replace(options, until=None, half_life=None, model=Options.model)
+    seasons = split_seasons(listed, replace(whole, season=None))
     if options.season is not None:
-        [season] = split_seasons(listed, replace(options, until=None, half_life=None))
+        [season] = split_seasons(listed, whole)
     else:
         season = _current(seasons, is_played, options.until, looks_ahead)
     notes = []

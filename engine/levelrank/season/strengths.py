@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from levelrank.arrays import Floats, Ints
-from levelrank.errors import FitError, counted, examples
-from levelrank.models.estimate import HOME_ADVANTAGE, Draws, Estimate
+from levelrank.errors import FitError
+from levelrank.models.estimate import HOME_ADVANTAGE, Estimate
 from levelrank.models.families.outcomes import Edges
 from levelrank.models.pairings import Pairings
 from levelrank.season.playoffs import TeamChance
@@ -16,49 +18,65 @@ from levelrank.season.so_far import SeasonSoFar
 REMEDY = "Use --model dynamic, which can forecast any game."
 
 
+class PlayedOut(NamedTuple):
+    outcomes: Floats  # (games left, seasons): each margin, or just its sign
+    playoff_chance: TeamChance  # by each season's own ratings at its end
+
+
 @dataclass(frozen=True)
 class Strengths:
     """A model's estimate, put to the games that a season has left."""
 
     estimate: Estimate
     so_far: SeasonSoFar
+    contenders: Ints  # the teams that may be in playoffs
 
-    @cached_property
-    def pairings(self) -> Pairings:
-        return self.estimate.league.pairings(self.so_far.left)
-
-    def draw(self, random: np.random.Generator, count: int) -> Draws:
-        return self.estimate.forecast_draws(random, count)
-
-    def outcomes(self, draws: Draws, random: np.random.Generator) -> Floats:
-        """(games, seasons): a margin for each game left, or just its sign."""
-        edges = draws.edges(self.pairings).astype(np.float32, copy=False)
-        return self.estimate.outcomes.sample(edges, random)
-
-    def playoff_chance(self, draws: Draws) -> TeamChance:
-        """The chance in one playoff game, by each season's own ratings at its end."""
-        ratings = draws.ratings[self.estimate.league.numbers(self.so_far.positions)].T
-        home_advantage = np.reshape(draws.coefficients.get(HOME_ADVANTAGE, 0), (-1, 1))
-
-        def chance(first: Ints, second: Ints, site: int) -> Floats:
-            one, other = (np.take_along_axis(ratings, side, axis=1) for side in (first, second))
-            edge = one - other + site * home_advantage
-            return self.estimate.outcomes.win_chance(Edges(edge, np.zeros(edge.shape)))
-
-        return chance
-
-    def require_comparable(self, contenders: Ints) -> None:
-        """Refuse if this season's games cannot compare two teams that are to meet, or may."""
-        league, so_far = self.estimate.league, self.so_far
-        numbers = league.numbers(so_far.positions)
-        home, away = so_far.sides(so_far.left)
-        home, away = np.append(home, contenders[1:]), np.append(away, contenders[:-1])
-        involved = np.union1d(home, away)
-        if len(unrated := so_far.teams.gather(involved[numbers[involved] < 0])):
-            teams = f"{counted(len(unrated), 'team')} ({examples(unrated)})"
-            raise FitError(f"There is no rating yet for {teams}. {REMEDY}")
-        for game in np.flatnonzero(league.group[numbers[home]] != league.group[numbers[away]])[:1]:
-            one, other = so_far.teams.gather([home[game], away[game]])
-            raise FitError(f"No chain of games links {one} and {other} yet. {REMEDY}")
+    def __post_init__(self) -> None:
+        for row in np.flatnonzero(~self.estimate.can_forecast(self._pairings))[:1].tolist():
+            one, other = self.so_far.games.teams.gather([*self._rows["home", "away"].row(row)])
+            raise FitError(f"No chain of this season's games links {one} and {other} yet. {REMEDY}")
         if np.isnan(self.estimate.dof):
             raise FitError(f"The games are too few to tell luck from strength. {REMEDY}")
+
+    def play_out(self, random: np.random.Generator, count: int) -> PlayedOut:
+        """Each season has one draw of all the ratings, which every game in it shares."""
+        outcomes, games = self.estimate.outcomes, len(self.so_far.left)
+        draws = self.estimate.forecast_draws(random, count)
+        edges = draws.edges(self._pairings)
+        home_advantage = np.reshape(draws.coefficients.get(HOME_ADVANTAGE, 0), (-1, 1))
+        final_ratings = edges[games:].T
+
+        def playoff_chance(first: Ints, second: Ints, site: int) -> Floats:
+            one, other = (
+                np.take_along_axis(final_ratings, self.contenders.searchsorted(side), axis=1)
+                for side in (first, second)
+            )
+            edge = one - other + site * home_advantage
+            return outcomes.win_chance(Edges(edge, np.zeros(edge.shape)))
+
+        sampled = outcomes.sample(edges[:games].astype(np.float32, copy=False), random)
+        return PlayedOut(sampled, playoff_chance)
+
+    @cached_property
+    def _rows(self) -> pl.DataFrame:
+        """The games left, then a neutral game of each contender with the first, on the last day.
+
+        The edges of those extra games are the ratings at the end, but for a common shift.
+        """
+        so_far = self.so_far
+        if not len(self.contenders):
+            return so_far.left
+        teams = pl.Series(so_far.positions[self.contenders], dtype=so_far.left["home"].dtype)
+        last_day = pl.concat([so_far.played["date"], so_far.left["date"]]).max()
+        extra = teams.to_frame("home").with_columns(
+            away=pl.lit(teams[0], teams.dtype),
+            at_home=False,
+            date=pl.lit(last_day, pl.Date),
+            season=pl.lit(so_far.season, so_far.left["season"].dtype),
+        )
+        rows = pl.concat([so_far.left, extra], how="diagonal")
+        return rows.with_columns(pl.col(pl.Float64).fill_null(0))  # the covariates
+
+    @cached_property
+    def _pairings(self) -> Pairings:
+        return self.estimate.league.pairings(self._rows)
