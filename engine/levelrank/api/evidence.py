@@ -163,7 +163,8 @@ def _add_errors(
         about |= {"directions": compact.shared.shape[1], **compact.accuracy(estimate, variance)}
         # Teams that have met err together most, and the fit already knows by how much.
         met = np.sqrt(estimate.edge_variance(Pairings.neutral(league.home, league.away)))
-        by_game, errors = {"log_se": _logarithms(met)}, np.append(met, 2 * variance.max() ** 0.5)
+        by_game = {"log_se": _logarithms(met).astype(np.float32)}
+        errors = np.append(met, 2 * variance.max() ** 0.5)
         relative = compact.about_group_mean(league.group)
         by_team = approximate_rank_ranges(estimate, relative, options.confidence)
         by_team["own_error"] = np.sqrt(compact.own)
