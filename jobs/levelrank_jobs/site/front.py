@@ -53,6 +53,8 @@ def league_card(results: "LeagueResults") -> dict[str, Any]:
         "season": summary["season"],
         "teams": len(table),
         "games": summary["games"],
+        "groups": summary["groups"],
+        "has_ties": bool(leaders["ties"].sum()),
         "through": last_day and day_in_words(last_day),
         "updated": results.updated and time_in_words(results.updated),
         "leaders": [_leader(row) for row in leaders.iter_rows(named=True)],

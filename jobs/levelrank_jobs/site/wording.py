@@ -1,15 +1,16 @@
 """The league's models, settings and notes in sentences for coaches, parents and fans."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from levelrank import registry
 from levelrank.errors import counted
 from levelrank.notes import Note
 from levelrank.options import Options
-from levelrank.registry import options_not_taken
 from levelrank_jobs.site.glossary import heading
 from levelrank_jobs.site.templating import day_in_words
 
@@ -73,6 +74,7 @@ READERS_NOTES = {
     "few games": "There are too few games as yet for these ranks to mean much.",
     **dict.fromkeys(["groups", "undated", "no home advantage", "no forecast"], "{finding}"),
 }
+WARNINGS = ("few games", "no standard errors")  # these stand above the table too
 
 GOALS_BELOW = 3.8  # a side's mean score in soccer and hockey
 MOST_SETS = 4
@@ -90,7 +92,7 @@ def unit_of(about: Mapping[str, Any]) -> str:
 
 
 def settings_in_words(options: Options, model: str, unit: str) -> list[str]:
-    idle, sentences = options_not_taken(model), []
+    idle, sentences = registry.options_not_taken(model), []
     for name, sentence in SETTINGS.items():
         value = getattr(options, name, None)
         if value is None or value is False or name in idle:
@@ -169,14 +171,23 @@ def flags_in_words(count: int, is_checked: bool) -> str:
     )
 
 
-def notes_for_readers(notes: Iterable[Note]) -> list[str]:
-    sentences = []
+def notes_for_readers(notes: Iterable[Note]) -> list[dict[str, Any]]:
+    """Each with the model and the seasons that it is about, or None for all of them."""
+    worded = []
     for note in notes:
-        if note.kind in READERS_NOTES:
-            games = counted(note.count or 0, "game")
-            words = {"games": games, "count": note.count, "finding": note.finding}
-            model, comma, rest = note.subject.partition(",")
-            subject = MODELS[model][0] + comma + rest if model in MODELS else note.subject
-            sentence = READERS_NOTES[note.kind].format(**words)
-            sentences.append(f"{subject}: {sentence}" if subject else sentence)
-    return list(dict.fromkeys(sentences))
+        if note.kind not in READERS_NOTES:
+            continue
+        games = counted(note.count or 0, "game")
+        text = READERS_NOTES[note.kind].format(games=games, count=note.count, finding=note.finding)
+        model, seasons = note.subject.partition(",")[0], re.search(r"Seasons? (.*)", note.subject)
+        if seasons and seasons[1].endswith("..."):
+            text, seasons = f"In several seasons: {text}", None
+        worded.append(
+            {
+                "text": text,
+                "model": model if model in registry.MODELS else None,
+                "seasons": seasons and seasons[1].split(", "),
+                "isWarning": note.kind in WARNINGS,
+            }
+        )
+    return worded

@@ -2,7 +2,7 @@
 const bullets = (items) => html("ul", { class: "notes" }, items.map((item) => html("li", {}, item)));
 
 function aboutView(season) {
-  const { model, about } = season;
+  const { model, about } = season, notes = [...new Set(season.notes.map((note) => note.text))];
   const others = data.models.filter((other) => other !== model).map((other) =>
     [html("a", { href: address.with({ model: other.name }) }, other.label), `: ${other.method}`]);
   return {
@@ -11,7 +11,7 @@ function aboutView(season) {
         figures(["Teams", count(season.teams.length)], ["Games", count(about.games)], ...about.facts),
         model.settings.length > 0 && [html("h3", {}, "Settings that shaped them"), bullets(model.settings)],
         others.length > 0 && [html("h3", {}, "Other ratings of this league"), bullets(others)]),
-      data.notes.length > 0 && card("notes", "About the games", bullets(data.notes)),
+      notes.length > 0 && card("notes", "About the games", bullets(notes)),
     ],
   };
 }

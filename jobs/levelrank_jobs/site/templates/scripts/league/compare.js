@@ -55,7 +55,7 @@ function sideBySide(season, teams) {
       line("Rank", (team) => team.rank == null ? "Not ranked" : count(team.rank)),
       line("Rating", (team) => html("b", {}, fixed(team.rating))),
       teams[0].low != null && line("Range", (team) => span(team.low, team.high)),
-      line("Record", record),
+      line(recordLabel(teams), record),
       line("Schedule", (team) => team.schedule_strength == null ? null : fixed(team.schedule_strength)))));
 }
 

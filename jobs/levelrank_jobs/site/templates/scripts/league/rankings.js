@@ -1,4 +1,6 @@
 // The rating table: all teams, or those of one conference, state or other class.
+const APART = "No chain of games links one group of teams to another, so each group is rated and ranked apart.";
+
 function rankingsView(season) {
   const chosen = chosenClasses(), within = [...chosen.values()].join(", ");
   const teams = season.teams.filter((team) => [...chosen].every(([name, value]) => String(team[name]) === value));
@@ -7,6 +9,8 @@ function rankingsView(season) {
     title: within,
     content: card("table", within ? `Rankings: ${within}` : "Rankings",
       html("p", { class: "lead" }, [season.about.meaning, ...settings].join(" ")),
+      season.hasGroups && html("p", { class: "lead" }, APART),
+      season.notes.filter((note) => note.isWarning).slice(0, 1).map(({ text }) => html("p", { class: "warning" }, text)),
       table({
         rows: teams, columns: rankingColumns(season, teams, within, since), sectionOf,
         sectionTitle: (team) => sectionTitle(season, team), tools: classChoices(season, chosen),
@@ -23,9 +27,8 @@ function chosenClasses() {
 }
 
 function sectionTitle(season, { rank, group }) {
-  const apart = season.hasGroups && group > 1;
-  if (rank == null) return `Not ranked${apart ? `, group ${group}` : ""}: too few games, or outside the league`;
-  return apart && `Group ${group}: no chain of games links these teams to the others, so they are ranked apart`;
+  if (rank != null) return season.hasGroups && `Group ${group}`;
+  return `Not ranked${season.hasGroups ? `, group ${group}` : ""}: too few games, or outside the league`;
 }
 
 const classValues = (season, { name }) =>
@@ -65,7 +68,7 @@ function rankingColumns(season, teams, within, since) {
     },
     { name: "bar", label: "", unsorted: true, style: "wide bar", value: (team) => team.low, cellsFor: rangeBars },
     {
-      name: "record", label: "Record", style: teams.some((team) => record(team).length > 8) ? "wide" : "",
+      name: "record", label: recordLabel(teams), style: teams.some((team) => record(team).length > 8) ? "wide" : "",
       cell: record, about: "Wins, losses and any ties, in the games that are rated.",
       value: (team) => (team.wins + team.ties / 2 + 0.5) / (team.games + 1),
     },

@@ -20,6 +20,11 @@ class Season {
     this.leaders = this.teams.filter((team) => team.rank != null && team.group === 1);
   }
 
+  get notes() {
+    return data.notes.filter(({ model, seasons }) =>
+      (model ?? this.model.name) === this.model.name && (!seasons || seasons.includes(String(this.about.season))));
+  }
+
   href(view, values = {}) {
     return address.of(view, { ...values, season: address.get("season"), model: address.get("model") });
   }
@@ -65,4 +70,5 @@ class Season {
 }
 
 const record = ({ wins, losses, ties }) => [wins, losses, ...(ties ? [ties] : [])].join("–");
+const recordLabel = (teams) => teams.some((team) => team.ties) ? "W–L–T" : "Record";
 const seasonName = ({ season }) => season == null ? null : `Season ${season}`;

@@ -40,14 +40,14 @@ function teamSummary(season, team, details) {
         `Rank, of ${count(rivals)}`, [count(team.rank), moved(team.rank_change, 0)],
         best != null && (best === worst ? `Range: ${count(best)} alone` : `Range ${count(best)} to ${count(worst)}`)],
       ["Rating", [fixed(team.rating), moved(team.rating_change, 2)], team.low != null && `Range ${span(team.low, team.high)}`],
-      ["Record", record(team), counted(team.games, "game")],
+      [team.ties ? "Won–lost–tied" : "Record", record(team), counted(team.games, "game")],
       ["Schedule", team.schedule_strength == null ? null : fixed(team.schedule_strength), "Opponents' average rating"]),
     others.length > 0 && html("p", { class: "parts" }, others.map(describedColumn).map(({ name, label, cell }) =>
       html("span", {}, html("span", { class: "quiet" }, `${label} `), cell?.(team) ?? team[name]))),
     quiet([
       season.about.meaning, team.low != null && `Ranges hold the truth with ${level(data.confidence)} confidence.`,
       season.isLatest && (team.rank_change || team.rating_change) && `Arrows show the change since ${season.model.since}.`,
-      sectionTitle(season, team) && `${sectionTitle(season, team)}.`,
+      sectionTitle(season, team) && `${sectionTitle(season, team)}.`, team.group > 1 && APART,
     ].filter(Boolean).join(" ")));
 }
 
