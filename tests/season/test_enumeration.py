@@ -89,9 +89,12 @@ def known_chances(monkeypatch):
     def playoff_chance(first, second, site):
         return np.full(first.shape, 0.5 + site * (HOME_WINS - 0.5))
 
-    def play_out(self, random, count):
-        shape = len(self.so_far.left), count
-        return random.choice(np.float32([*MARGINS]), shape, p=[*MARGINS.values()]), playoff_chance
+    def play_out(self, random, sizes):
+        for shape in [(len(self.so_far.left), size) for size in sizes]:
+            yield (
+                random.choice(np.float32([*MARGINS]), shape, p=[*MARGINS.values()]),
+                playoff_chance,
+            )
 
     monkeypatch.setattr(Strengths, "play_out", play_out)
 

@@ -54,6 +54,13 @@ def test_nothing_leaks_from_results_after_until():
     assert_frame_equal(table, project(blank, **options), check_exact=True)
 
 
+def test_threads_share_a_sparse_factor_safely(monkeypatch, cholmod):
+    monkeypatch.setattr(simulation, "BATCH_CELLS", 1000)
+    games = levelrank.simulate(600, games_per_team=14)
+    options = {"until": games["date"].quantile(0.9), "model": "least-squares", "solver": "cholmod"}
+    assert_frame_equal(project(games, jobs=1, **options), project(games, jobs=4, **options))
+
+
 def test_the_seed_alone_decides_the_simulations(monkeypatch):
     monkeypatch.setattr(simulation, "BATCH_CELLS", 1000)
     games = round_robin(TEAMS, played=0.5)

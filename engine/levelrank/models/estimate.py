@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import InputError
@@ -49,12 +49,16 @@ class Draws:
 
     def edges(self, pairings: Pairings) -> Floats:
         """Each pairing's edge in each draw: (pairings, draws)."""
-        edges = self.ratings[pairings.home] - self.ratings[pairings.away]
         columns = {covariate_name(name): values for name, values in pairings.covariates.items()}
-        for name, column in (columns | {HOME_ADVANTAGE: pairings.at_home}).items():
-            if name in self.coefficients:
-                edges += np.outer(column, self.coefficients[name])
-        return np.asarray(edges)
+        columns[HOME_ADVANTAGE] = pairings.at_home
+        names = [name for name in columns if name in self.coefficients]
+        # One sparse product writes the large result once, with no temporaries of its size.
+        teams = sparse.eye_array(len(self.ratings), format="csr")
+        extras = np.reshape([columns[name] for name in names], (len(names), len(pairings))).T
+        design = sparse.hstack([teams[pairings.home] - teams[pairings.away], extras], format="csr")
+        return np.asarray(
+            design @ np.vstack([self.ratings, *(self.coefficients[n] for n in names)])
+        )
 
 
 @dataclass(kw_only=True, eq=False)

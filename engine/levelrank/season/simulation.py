@@ -1,5 +1,6 @@
 """Playing the rest of a season many times, and counting how it ends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,20 +11,21 @@ from joblib import Parallel, delayed, effective_n_jobs
 from levelrank.arrays import Floats, Ints
 from levelrank.options.season import ProjectOptions
 from levelrank.runtime.feedback import advance
+from levelrank.runtime.threads import one_thread
 from levelrank.season import measures
 from levelrank.season.competition import Competition
 from levelrank.season.ordering import order
-from levelrank.season.playoffs import Playoffs
+from levelrank.season.playoffs import Playoffs, TeamChance
 from levelrank.season.results import Seasons
 from levelrank.season.scorelines import Scorelines
-from levelrank.season.strengths import Strengths
+from levelrank.season.strengths import PlayedOut, Strengths
 from levelrank.season.tallies import Tallies
 
 # Games, or teams, times seasons. A batch of this size stays in the processor's cache.
 BATCH_CELLS = 1_000_000
 FEWEST_IN_BATCH = 16
-THREADS_HELP_FROM = 8  # batches
-MOST_THREADS = 8
+BATCHES_A_DRAW = 8  # since each pass through a sparse factor has a large fixed cost
+MOST_THREADS = 4  # each holds the edges of one draw
 
 
 class Endings(NamedTuple):
@@ -43,31 +45,36 @@ class Simulation:
     ties_are_overtime: bool
 
     def run(self, tallies: Tallies, options: ProjectOptions, jobs: int | None) -> None:
-        """Each batch has a seed of its own, so the number of threads changes no result."""
+        """Each task has a seed of its own, so the number of threads changes no result."""
         cells = max(len(self.competition.left), 4 * len(self.competition.tables.number))
-        batches = -(-options.simulations // max(BATCH_CELLS // cells, FEWEST_IN_BATCH))
-        sizes = np.diff(np.linspace(0, options.simulations, batches + 1).astype(int)).tolist()
-        first, *tasks = zip(np.random.default_rng(options.seed).spawn(batches), sizes, strict=True)
-        tallies.add(*self.endings(*first))  # alone, as it fills the caches that all threads read
-        threads = (
-            min(effective_n_jobs(jobs or -1), MOST_THREADS) if batches >= THREADS_HELP_FROM else 1
-        )
+        size, count = max(BATCH_CELLS // cells, FEWEST_IN_BATCH), options.simulations
+        sizes = np.diff([*range(0, count, size), count]).tolist()
+        tasks = [sizes[at : at + BATCHES_A_DRAW] for at in range(0, len(sizes), BATCHES_A_DRAW)]
+        randoms = np.random.default_rng(options.seed).spawn(len(tasks))
+        threads = min(effective_n_jobs(jobs or -1), MOST_THREADS, len(tasks))
         parallel = Parallel(threads, backend="threading", return_as="generator")
-        for done, endings in enumerate(parallel(delayed(self.endings)(*task) for task in tasks), 2):
-            tallies.add(*endings)
-            advance("Seasons", done, batches)
+        with one_thread():
+            results = parallel(map(delayed(self._task), randoms, tasks))
+            for done, batches in enumerate(results, 1):
+                for endings in batches:
+                    tallies.add(*endings)
+                advance("Seasons", done, len(tasks))
 
-    def endings(self, random: np.random.Generator, count: int) -> Endings:
-        competition, strengths, playoffs = self.competition, self.strengths, self.playoffs
-        outcomes: Floats = np.zeros((0, count), dtype=np.float32)
-        if strengths:
-            outcomes, playoff_chance = strengths.play_out(random, count)
+    def _task(self, random: np.random.Generator, sizes: Sequence[int]) -> list[Endings]:
+        nothing = (PlayedOut(np.zeros((0, size), dtype=np.float32), None) for size in sizes)
+        batches = self.strengths.play_out(random, sizes) if self.strengths else nothing
+        return [self._endings(*batch, random) for batch in batches]
+
+    def _endings(
+        self, outcomes: Floats, playoff_chance: TeamChance | None, random: np.random.Generator
+    ) -> Endings:
+        competition, playoffs = self.competition, self.playoffs
         results = self._scorelines.complete(outcomes, random)
         seasons = Seasons((competition.played, (competition.left, results)))
         tables, rules = competition.tables, competition.rules
         place = overall = order(seasons, tables.number, rules, random).place
         stages = None
-        if playoffs and strengths:
+        if playoffs and playoff_chance:
             if playoffs.needs_overall_order and len(tables.names) > 1:
                 overall = order(seasons, tables.as_one, rules, random).place
             stages = playoffs.play(place, overall, playoff_chance, random)

@@ -1,7 +1,10 @@
 """Draws of how good the teams really are, from today to the end of the season."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import pairwise
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +23,7 @@ REMEDY = "Use --model dynamic, which can forecast any game."
 
 class PlayedOut(NamedTuple):
     outcomes: Floats  # (games left, seasons): each margin, or just its sign
-    playoff_chance: TeamChance  # by each season's own ratings at its end
+    playoff_chance: TeamChance | None  # by each season's own ratings at its end
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Strengths:
     estimate: Estimate
     so_far: SeasonSoFar
     contenders: Ints  # the teams that may be in playoffs
+    _factor_lock: Lock = field(default_factory=Lock)  # a factor has one scratch space
 
     def __post_init__(self) -> None:
         for row in np.flatnonzero(~self.estimate.can_forecast(self._pairings))[:1].tolist():
@@ -38,24 +42,29 @@ class Strengths:
         if np.isnan(self.estimate.dof):
             raise FitError(f"The games are too few to tell luck from strength. {REMEDY}")
 
-    def play_out(self, random: np.random.Generator, count: int) -> PlayedOut:
-        """Each season has one draw of all the ratings, which every game in it shares."""
+    def play_out(self, random: np.random.Generator, sizes: Sequence[int]) -> Iterator[PlayedOut]:
+        """Batches of seasons. All the games of a season share one draw of the ratings."""
         outcomes, games = self.estimate.outcomes, len(self.so_far.left)
-        draws = self.estimate.forecast_draws(random, count)
+        with self._factor_lock:
+            draws = self.estimate.forecast_draws(random, sum(sizes))
         edges = draws.edges(self._pairings)
-        home_advantage = np.reshape(draws.coefficients.get(HOME_ADVANTAGE, 0), (-1, 1))
-        final_ratings = edges[games:].T
-
-        def playoff_chance(first: Ints, second: Ints, site: int) -> Floats:
-            one, other = (
-                np.take_along_axis(final_ratings, self.contenders.searchsorted(side), axis=1)
-                for side in (first, second)
+        home_advantage = draws.coefficients.get(HOME_ADVANTAGE, np.zeros(sum(sizes)))
+        for start, stop in pairwise(np.cumsum([0, *sizes])):
+            batch = edges[:, start:stop]
+            yield PlayedOut(
+                outcomes.sample(batch[:games].astype(np.float32), random),
+                partial(self._playoff_chance, batch[games:].T, home_advantage[start:stop, None]),
             )
-            edge = one - other + site * home_advantage
-            return outcomes.win_chance(Edges(edge, np.zeros(edge.shape)))
 
-        sampled = outcomes.sample(edges[:games].astype(np.float32, copy=False), random)
-        return PlayedOut(sampled, playoff_chance)
+    def _playoff_chance(
+        self, ratings: Floats, home_advantage: Floats, first: Ints, second: Ints, site: int
+    ) -> Floats:
+        one, other = (
+            np.take_along_axis(ratings, self.contenders.searchsorted(side), axis=1)
+            for side in (first, second)
+        )
+        edge = one - other + site * home_advantage
+        return self.estimate.outcomes.win_chance(Edges(edge, np.zeros(edge.shape)))
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
