@@ -26,13 +26,16 @@ lint: .venv/.dev-installed
 keywords: .venv/.dev-installed
 	$(BIN)/python tools/write_keywords.py
 
+# `make bench ONLY="pytest's arguments"` runs some entries, and merges them with the last results.
 # `make bench GAMES=FILE` races the peers on that file, and leaves the manual alone.
+RESULTS = out/$(if $(GAMES),your-games,bench).json
+ENTRIES = $(or $(ONLY),$(if $(GAMES),bench/test_peers.py --games="$(GAMES)",bench -m "not optional"))
 bench: .venv/.dev-installed .venv-bench/.installed
 	mkdir -p out
+	$(if $(ONLY),,rm -f $(RESULTS))
 	$(BIN)/python -m compileall -q engine jobs
-	$(BIN)/pytest --benchmark-json out/bench.json --benchmark-quiet \
-		$(if $(GAMES),bench/test_peers.py --games="$(GAMES)",bench)
-	$(BIN)/python -m bench.report out/bench.json $(if $(GAMES),,docs/performance.md)
+	$(BIN)/pytest --benchmark-quiet --continue-on-collection-errors --results=$(RESULTS) $(ENTRIES); \
+	status=$$?; $(BIN)/python -m bench.report $(RESULTS) $(if $(GAMES),,docs/performance.md) && exit $$status
 
 # One at a time, so that a peer which does not build shows as failed and stops no other.
 .venv-bench/.installed: bench/requirements.txt | .venv-bench/.made

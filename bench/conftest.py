@@ -1,3 +1,5 @@
+import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -6,16 +8,33 @@ import numpy as np
 import pytest
 
 from bench.inputs import Inputs
-from bench.worker import ROOT, ContenderError, Worker
+from bench.results import Results
+from bench.worker import PEER_PYTHON, ROOT, ContenderError, Worker
 from tests.conftest import data  # noqa: F401
 
-PEER_PYTHON = ROOT / ".venv-bench/bin/python"
-SECONDS_EACH = 4
+RELEASED = "340e262"  # the commit of version 0.1.0
+SECONDS_EACH = 1
+LONGEST_ENTRY = 300  # seconds, with its preparation
 
 
 def pytest_addoption(parser):
     parser.addoption("--games", type=Path, help="race the peers on this games file")
     parser.addoption("--peer-timeout", type=float, default=120, help="seconds for one run")
+    parser.addoption("--results", type=Path, help="add each entry to this file as it ends")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "optional: too slow for every `make bench`")
+    if path := config.getoption("results"):
+        config.pluginmanager.register(Results(path))
+
+
+@pytest.fixture(autouse=True)
+def _time_limit():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"timed out at {LONGEST_ENTRY} s"))
+    signal.alarm(LONGEST_ENTRY)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")
@@ -23,39 +42,59 @@ def inputs(tmp_path_factory, request):
     return Inputs(tmp_path_factory.mktemp("inputs"), request.config.getoption("games"))
 
 
-def _seconds_of_run(worker):
-    started = time.perf_counter()
-    worker.ask("run")
-    return time.perf_counter() - started
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A folder from which the released levelrank can be imported."""
+    folder = tmp_path_factory.mktemp("released")
+    command = ["git", "archive", f"{RELEASED}:engine"]
+    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("needs the git history")
+    subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
+    return folder
 
 
 @pytest.fixture
-def race(benchmark, request, tmp_path):
+def repeat(benchmark):
+    """Time a call for about SECONDS_EACH, and give its result. A slower one runs only once."""
+
+    def run(call, seconds=SECONDS_EACH):
+        result = benchmark.pedantic(call)
+        times = benchmark.stats.stats.data
+        while sum(times) < seconds:
+            started = time.perf_counter()
+            result = call()
+            times.append(time.perf_counter() - started)
+        if len(times) > 1:
+            del times[0]  # it may have imported or compiled something
+        return result
+
+    return run
+
+
+@pytest.fixture
+def race(benchmark, repeat, request, tmp_path):
     """Time a contender in its own process, and give its answer, or None if a peer failed.
 
-    The rows of one `work` are compared with its first, which is ours.
+    The rows of one `work` are compared with its first, which is ours. `engine` is a folder that
+    holds another version of levelrank.
     """
 
-    def run(work, label, contender, **arguments):
+    def run(work, label, contender, engine=None, **arguments):
         is_peer = contender.startswith("peers.")
-        timeout = request.config.getoption("peer_timeout") if is_peer else 900
+        timeout = request.config.getoption("peer_timeout") if is_peer else LONGEST_ENTRY
         benchmark.group = work
         benchmark.extra_info["label"] = label
-        worker = Worker(PEER_PYTHON if is_peer else sys.executable, contender, arguments, timeout)
+        python = PEER_PYTHON if is_peer else sys.executable
+        worker = Worker(python, contender, arguments, timeout, engine)
         try:
             worker.ask("ready")
-            seconds = _seconds_of_run(worker)  # not counted: it imports and compiles
-            if seconds < SECONDS_EACH:
-                seconds = _seconds_of_run(worker)
-            rounds = int(np.clip(SECONDS_EACH / seconds, 1, 500))
-            benchmark.pedantic(worker.ask, ["run"], rounds=rounds)
+            repeat(lambda: worker.ask("run"))
             benchmark.extra_info["memory"] = worker.ask(f"save {tmp_path / 'answer.npz'}")
         except ContenderError as error:
             if not is_peer:
                 raise
             benchmark.extra_info["failure"] = str(error)
-            if not benchmark.stats:
-                benchmark.pedantic(int)  # pytest-benchmark keeps only rows that ran something
             return None
         finally:
             worker.close()

@@ -1,4 +1,4 @@
-"""Gupta's own algorithm (Appendix A), compiled: 500 cycles of six Newton steps a parameter."""
+"""Gupta's own algorithm (Appendix A), compiled: cycles of six Newton steps a parameter."""
 
 import numpy as np
 from numba import njit
@@ -6,7 +6,7 @@ from numba import njit
 CYCLES, STEPS, LIMIT = 500, 6, 6.0
 
 
-def coordinate_ascent(size, home, away, at_home, margin, big_win):
+def coordinate_ascent(size, home, away, at_home, margin, big_win, cycles):
     """The log-likelihood at which it ends."""
     side = np.where(margin > 0, 1.0, -1.0)
     winner, loser = np.where(side > 0, home, away), np.where(side > 0, away, home)
@@ -18,7 +18,7 @@ def coordinate_ascent(size, home, away, at_home, margin, big_win):
     by_team = np.argsort(ends, kind="stable") % len(margin)
     big = np.abs(margin) >= big_win
     strength = start.clip(-LIMIT, LIMIT)
-    return _climb(strength, winner, loser, side * at_home, big, offsets, by_team)
+    return _climb(strength, winner, loser, side * at_home, big, offsets, by_team, cycles)
 
 
 @njit(inline="always", fastmath=True)
@@ -52,9 +52,9 @@ def _log_f(z):
 
 
 @njit(fastmath=True)
-def _climb(strength, winner, loser, site, big, offsets, by_team):
+def _climb(strength, winner, loser, site, big, offsets, by_team, cycles):
     home, beta = 0.0, 1.0
-    for _ in range(CYCLES):
+    for _ in range(cycles):
         for team in range(len(strength)):
             for _ in range(STEPS):
                 slope = bend = 0.0

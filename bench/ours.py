@@ -2,20 +2,32 @@
 
 import subprocess
 import sys
+from functools import partial
 
 
-def rate(games, **options):
+def rate(games, sized=False, **options):
+    """With `sized`, the answer also has the number of entries in the factor."""
     import polars as pl
 
     import levelrank
 
     frame = pl.read_parquet(games)
+    levelrank.rate(levelrank.simulate(600))  # so that a single run times no imports
 
-    def run():
-        summary = levelrank.rate(frame, **options).summary["fits"][-1]
-        return {"log_likelihood": summary.get("log_likelihood", 0), "teams": summary["teams"]}
+    def answer(fit):
+        table, summary = fit.table.sort("season", "team"), fit.summary["fits"][-1]
+        found = {
+            "ratings": table["rating"].to_numpy(),
+            "se": table["se"].to_numpy(),
+            "source": levelrank.__file__,
+            **{name: summary[name] for name in ("sigma0", "log_likelihood") if summary.get(name)},
+        }
+        if sized:
+            [season] = fit.seasons.values()
+            found["entries"] = season.estimate.predictor.network.analysis.entries
+        return found
 
-    return run
+    return lambda: partial(answer, levelrank.rate(frame, **options))
 
 
 def command(arguments, status=0):

@@ -4,11 +4,14 @@ Least-squares peers give ratings or the diagonal of Q, by team name, with the fi
 They are spared the home advantage, the datum, the table and the search for blunders.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 CLOSE_ENOUGH = 0.01  # in log-likelihood
+SAME = 1e-6  # of the largest rating
 
 
 def _numbered(frame):
@@ -16,12 +19,12 @@ def _numbered(frame):
     return len(teams), *np.split(codes, 2)
 
 
-def _design(frame):
-    """A without the first team's column, and the margins."""
+def _design(frame, first=1):
+    """A from the column `first` on, and the margins."""
     size, home, away = _numbered(frame)
     rows = np.arange(len(frame))
     entries = np.repeat([1.0, -1.0], len(frame)), (np.r_[rows, rows], np.r_[home, away])
-    design = sparse.csr_array(entries, shape=(len(frame), size))[:, 1:]
+    design = sparse.csr_array(entries, shape=(len(frame), size))[:, first:]
     return design, (frame["home_score"] - frame["away_score"]).to_numpy(float)
 
 
@@ -76,11 +79,20 @@ def statsmodels(games):
     return run
 
 
-def lsqr(games):
+def lsqr(games, ratings):
+    """At the loosest tolerance that gives the same ratings. It is quickest with no team fixed."""
     from scipy.sparse.linalg import lsqr
 
-    frame = pd.read_parquet(games)
-    return lambda: {"ratings": np.r_[0, lsqr(*_design(frame), atol=1e-9, btol=1e-9)[0]]}
+    frame, expected = pd.read_parquet(games), np.load(ratings)
+
+    def run():
+        found = lsqr(*_design(frame, first=0), atol=tolerance, btol=tolerance)[0]
+        return {"ratings": found - found[0]}
+
+    for tolerance in 10.0 ** -np.arange(4, 13, 0.25):  # noqa: B007
+        if np.abs(run()["ratings"] - expected).max() < SAME * np.abs(expected).max():
+            break
+    return run
 
 
 def rankit(games):
@@ -152,12 +164,23 @@ def arena_rank(games, best):
     return _at_equal_likelihood(games, best, fit)
 
 
-def gupta(games, big_win):
-    from bench.gupta import coordinate_ascent
+def gupta(games, big_win, best=None):
+    """For the paper's 500 cycles, or for the fewest that come close enough to `best`."""
+    from bench.gupta import CYCLES, coordinate_ascent
 
     seasons = []
     for path in games:
         frame = pd.read_parquet(path)
         margin = (frame["home_score"] - frame["away_score"]).to_numpy(float)
         seasons.append((*_numbered(frame), 1.0 - frame["neutral"].to_numpy(float), margin))
-    return lambda: {"log_likelihood": [coordinate_ascent(*each, big_win) for each in seasons]}
+
+    def run(cycles):
+        found = [coordinate_ascent(*each, big_win, cycles) for each in seasons]
+        return {"log_likelihood": found, "cycles": cycles}
+
+    def is_close(cycles):
+        return sum(run(cycles)["log_likelihood"]) > best - CLOSE_ENOUGH
+
+    run(1)  # compiles
+    cycles = CYCLES if best is None else bisect_left(range(CYCLES), True, key=is_close)
+    return lambda: run(cycles)

@@ -1,39 +1,45 @@
-"""Turn pytest-benchmark's results into the tables and the plot of the performance page.
+"""Turn the saved results into the tables and the plot of the performance page.
 
-Usage: python -m bench.report RESULTS.json [PAGE.md]. The part of the page below its marker is
-replaced. Without a page, the tables are printed.
+Usage: python -m bench.report RESULTS.json [PAGE.md]. Each section that has results replaces the
+page's own, below its marker; the others stay. Without a page, the tables are printed.
 """
 
 import json
+import platform
+import re
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import psutil
+from cpuinfo import get_cpu_info
 
-from bench.conftest import PEER_PYTHON
+from bench.worker import PEER_PYTHON
 
 MARKER = "<!-- `make bench` writes what follows. -->"
 OURS = ["levelrank", "numpy", "scipy", "polars", "scikit-sparse"]
 PEERS = ["selinv", "statsmodels", "rankit", "choix", "evalica", "arena-rank", "numba", "numpy"]
+OWN_SECTIONS = {"Growth", "Breadth", "Prior", "Findings", "Reading"}  # works that are no race
 
 
-def seconds(row):
-    return row["stats"]["median"]
-
-
-def time_of(value):
-    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
+def time_of(row):
+    if "failure" in row:
+        return row["failure"].replace("|", "/")
+    seconds = row["seconds"]
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
 def memory_of(row):
-    peak = row["extra_info"].get("memory")
-    return f"{peak / 1e6:,.0f} MB" if peak else ""
+    return f"{row['memory'] / 1e6:,.0f} MB" if "memory" in row else ""
 
 
-def label_of(row):
-    return row["extra_info"].get("label") or row["name"].removeprefix("test_").replace("_", " ")
+def ratio_of(row, first):
+    if row is first or "failure" in row or "failure" in first:
+        return ""
+    return f"{row['seconds'] / first['seconds']:,.2f}×" + (
+        "" if row["run"] == first["run"] else ", across runs"
+    )
 
 
 def table(header, rows):
@@ -41,59 +47,76 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def ratio_table(works, with_answer):
-    rows = []
-    for work, entries in works.items():
-        for row in entries:
-            info, is_first = row["extra_info"], row is entries[0]
-            ratio = "" if is_first else f"{seconds(row) / seconds(entries[0]):,.2f}×"
-            measured = [time_of(seconds(row)), memory_of(row), ratio]
-            if "failure" in info:
-                measured = [info["failure"].replace("|", "/"), "", ""]
-            answer = [info.get("answer", "")] * with_answer
-            rows.append([work * is_first, label_of(row), *measured, *answer])
-    return table(["Work", "Entry", "Time", "Peak memory", "Ratio"] + ["Answer"] * with_answer, rows)
+def grouped(rows, key):
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[key]].append(row)
+    return groups
+
+
+def races(rows):
+    cells = [
+        [
+            work if row is entries[0] else "",
+            row["label"],
+            time_of(row),
+            memory_of(row),
+            ratio_of(row, entries[0]),
+            row.get("answer", ""),
+        ]
+        for work, entries in grouped(rows, "work").items()
+        for row in entries
+    ]
+    return table(["Work", "Entry", "Time", "Peak memory", "Ratio", "Answer"], cells)
 
 
 def growth(rows, plot):
     from matplotlib.figure import Figure
 
-    teams = [row["extra_info"]["teams"] for row in rows]
+    rows = sorted(rows, key=lambda row: row["teams"])
     series = {
-        "Seconds, start to exit": [seconds(row) for row in rows],
-        "Peak memory, GB": [row["extra_info"]["memory"] / 1e9 for row in rows],
-        "Entries in the factor": [row["extra_info"]["entries"] for row in rows],
+        "Seconds": [row["seconds"] for row in rows],
+        "Peak memory, GB": [row["memory"] / 1e9 for row in rows],
+        "Entries in the factor": [row["entries"] for row in rows],
     }
     figure = Figure(figsize=(9, 2.8), layout="constrained")
     for axes, (title, values) in zip(figure.subplots(1, 3), series.items(), strict=True):
-        axes.loglog(teams, values, marker="o")
+        axes.loglog([row["teams"] for row in rows], values, marker="o")
         axes.set(title=title, xlabel="Teams")
         axes.grid(alpha=0.3)
     figure.savefig(plot, dpi=90)
     cells = [
-        [label_of(row), time_of(seconds(row)), memory_of(row), f"{entries / 1e6:,.2f} million"]
-        for row, entries in zip(rows, series["Entries in the factor"], strict=True)
+        [f"{row['teams']:,}", time_of(row), memory_of(row), f"{row['entries'] / 1e6:,.2f} million"]
+        for row in rows
     ]
-    header = ["League", "Time", "Peak memory", "Entries in the factor"]
-    return f"{table(header, cells)}\n\n![Time, memory and factor size by teams]({plot.name})"
+    return (
+        "Least squares from a frame, with no far games.\n\n"
+        + table(["Teams", "Time", "Peak memory", "Entries in the factor"], cells)
+        + f"\n\n![Time, memory and factor size by teams]({plot.name})"
+    )
 
 
 def breadth(rows):
-    times = defaultdict(dict)
-    for row in rows:
-        times[label_of(row)][row["extra_info"]["league"]] = time_of(row["stats"]["min"])
-    leagues = list(dict.fromkeys(row["extra_info"]["league"] for row in rows))
-    cells = [[call, *(by.get(league, "") for league in leagues)] for call, by in times.items()]
-    return table(["Call", *leagues], cells)
+    leagues, cells = list(grouped(rows, "league")), []
+    for call, entries in grouped(rows, "label").items():
+        times = {row["league"]: time_of(row) for row in entries}
+        cells.append([call, *(times.get(league, "") for league in leagues)])
+    return "Each call from a frame, its fit included.\n\n" + table(["Call", *leagues], cells)
 
 
 def prior(rows):
-    infos = [row["extra_info"] for row in rows]
     cells = [
-        [info["model"], info["league"], *(f"{loss:.4f}" for loss in info["losses"].values())]
-        for info in infos
+        [row["model"], row["league"], *(f"{loss:.4f}" for loss in row["losses"].values())]
+        for row in rows
     ]
-    return table(["Model", "Games", *infos[0]["losses"]], cells)
+    opening = "Held-out log loss (five folds) by `--prior-ties`.\n\n"
+    return opening + table(["Model", "Games", *rows[0]["losses"]], cells)
+
+
+def findings(rows):
+    return "\n".join(
+        f"- {row.get('finding', row['label'])} {row.get('failure', '')}".rstrip() for row in rows
+    )
 
 
 def versions(python, packages):
@@ -102,44 +125,49 @@ def versions(python, packages):
     return ", ".join(f"{name} {found.get(name, 'missing')}" for name in packages)
 
 
-def sections(results, plot):
-    works = defaultdict(list)
-    for row in results["benchmarks"]:
-        works[row["group"] or "Other"].append(row)
-    machine = results["machine_info"]
-    yield (
-        f"Measured on {machine['cpu'].get('brand_raw', machine['machine'])}, "
-        f"{machine['cpu']['count']} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, with "
-        f"Python {machine['python_version']}, {versions(sys.executable, OURS)}. "
+def machine():
+    return (
+        f"Measured on {get_cpu_info().get('brand_raw', platform.machine())}, "
+        f"{psutil.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, with "
+        f"Python {platform.python_version()}, {versions(sys.executable, OURS)}. "
         f"The peers' environment: {versions(PEER_PYTHON, PEERS)}."
     )
-    special = {name: works.pop(name, []) for name in ("Growth", "Breadth", "Prior", "Findings")}
-    races = {work: rows for work, rows in works.items() if "test_peers" in rows[0]["fullname"]}
-    if races:
-        yield "## Against peers\n\n" + ratio_table(races, with_answer=True)
-    if others := {work: rows for work, rows in works.items() if work not in races}:
-        yield "## Commands and parts\n\n" + ratio_table(others, with_answer=False)
-    if rows := special["Growth"]:
-        yield "## Growth\n\n`levelrank rate` from Parquet, with no far games."
-        yield growth(rows, plot)
-    if rows := special["Breadth"]:
-        yield "## Breadth\n\nEach call from a frame, its fit included; the better of two runs."
-        yield breadth(rows)
-    if rows := special["Prior"]:
-        yield "## Strength of the prior\n\nHeld-out log loss (five folds) by `--prior-ties`."
-        yield prior(rows)
-    if findings := [row["extra_info"].get("finding") for row in special["Findings"]]:
-        yield "## Other findings\n\n" + "\n".join(f"- {text}" for text in findings if text)
+
+
+def sections(rows, plot):
+    """Each section's text by its heading; None if it has no results."""
+    works = grouped(rows, "work")
+    raced = [row for row in rows if row["work"] not in OWN_SECTIONS]
+    peers = [row for row in raced if "test_peers" in row["test"]]
+    released = [row for row in raced if "test_released" in row["test"]]
+    writers = {
+        "Against peers": (races, peers),
+        "Against version 0.1.0": (races, released),
+        "Commands and parts": (races, [row for row in raced if row not in peers + released]),
+        "Growth": (
+            lambda sized: growth(sized, plot),
+            [row for row in rows if "entries" in row and "seconds" in row],
+        ),
+        "Breadth": (breadth, works["Breadth"]),
+        "Reading": (findings, works["Reading"]),
+        "Strength of the prior": (prior, [row for row in works["Prior"] if "losses" in row]),
+        "Other findings": (findings, works["Findings"]),
+    }
+    return {title: write(own) if own else None for title, (write, own) in writers.items()}
 
 
 def main(results, page=None):
-    plot = Path(page or results).with_name("scaling.png")
-    text = "\n\n".join(sections(json.loads(Path(results).read_text()), plot))
+    rows = list(json.loads(Path(results).read_text()).values())
+    opening, _, written = (Path(page).read_text() if page else "").partition(MARKER)
+    before = dict(re.findall(r"^## (.*)\n\n((?s:.*?))\n+(?=^## |\Z)", written, re.MULTILINE))
+    parts = [machine()]
+    for title, text in sections(rows, Path(page or results).with_name("scaling.png")).items():
+        if text := text or before.get(title):
+            parts.append(f"## {title}\n\n{text}")
     if page is None:
-        print(text)
+        print("\n\n".join(parts))
     else:
-        opening = Path(page).read_text().split(MARKER)[0]
-        Path(page).write_text(f"{opening}{MARKER}\n\n{text}\n")
+        Path(page).write_text("\n\n".join([opening + MARKER, *parts]) + "\n")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pytest
 
 from levelrank.games.simulate import simulate_league
 
-LEAGUES = 24
+LEAGUES = 12
 TEAMS = 10_000
 ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 JOB = f"The batch, {LEAGUES} leagues of {TEAMS:,} teams, two models"
@@ -61,14 +61,14 @@ def test_speed_up(benchmark, folder, label, processes, workers):
         return [[write_job(folder, f"part-{share[0]}", share) for share in shares], workers], {}
 
     benchmark.group, benchmark.extra_info["label"] = JOB, label
-    benchmark.pedantic(run_together, setup=fresh_jobs, rounds=2)
+    benchmark.pedantic(run_together, setup=fresh_jobs)
 
 
 def test_rerun(benchmark, folder):
     job = write_job(folder, "rerun", range(LEAGUES))
     run_together([job], 2)
     benchmark.group, benchmark.extra_info["label"] = JOB, "a rerun with nothing changed"
-    benchmark.pedantic(run_together, [[job], 2], rounds=5)
+    benchmark.pedantic(run_together, [[job], 2], rounds=3)
 
 
 def peak_memory(job):

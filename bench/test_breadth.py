@@ -31,29 +31,33 @@ def games(request, inputs, benchmark):
     return pl.read_parquet(inputs.path(request.param))
 
 
-def timed(benchmark, label, function, *arguments, **options):
-    benchmark.extra_info["label"] = label
-    return benchmark.pedantic(function, arguments, options, rounds=2)
+@pytest.fixture
+def timed(benchmark, repeat):
+    def run(label, function, *arguments, **options):
+        benchmark.extra_info["label"] = label
+        return repeat(lambda: function(*arguments, **options), seconds=0.15)
+
+    return run
 
 
 @pytest.mark.parametrize("label", CALLS)
-def test_function(benchmark, games, label):
+def test_function(timed, games, label):
     name, options = CALLS[label]
-    result = timed(benchmark, label, getattr(levelrank, name), games, **options)
+    result = timed(label, getattr(levelrank, name), games, **options)
     assert len(getattr(result, "table", result))
 
 
-def test_compare(benchmark, games):
+def test_compare(timed, games):
     teams = games.select("home", "away").row(-1)
-    assert len(timed(benchmark, "compare", levelrank.compare, games, teams)) == 1
+    assert len(timed("compare", levelrank.compare, games, teams)) == 1
 
 
-def test_explain(benchmark, games):
-    assert len(timed(benchmark, "explain", levelrank.explain, games, games["home"][-1]))
+def test_explain(timed, games):
+    assert len(timed("explain", levelrank.explain, games, games["home"][-1]))
 
 
 @pytest.mark.parametrize("pairs", ["near", "any"])
-def test_predict(benchmark, games, pairs):
+def test_predict(timed, games, pairs):
     """Opponents of opponents, as a real schedule has, or any two teams of a group."""
     if pairs == "near":
         met = (
@@ -78,11 +82,11 @@ def test_predict(benchmark, games, pairs):
         fixtures = pl.DataFrame({"home": teams[members[one]], "away": teams[members[other]]})
     fixtures = fixtures.sample(100_000, with_replacement=True, seed=1)
     label = f"predict 100,000 {pairs} pairs"
-    assert len(timed(benchmark, label, levelrank.predict, games, fixtures)) == 100_000
+    assert len(timed(label, levelrank.predict, games, fixtures)) == 100_000
 
 
 @pytest.mark.parametrize("extension", WRITERS)
-def test_export(benchmark, games, tmp_path, extension):
+def test_export(timed, games, tmp_path, extension):
     path = tmp_path / f"ratings.{extension}"
-    timed(benchmark, f"export .{extension}", levelrank.export, levelrank.rate(games).table, path)
+    timed(f"export .{extension}", levelrank.export, levelrank.rate(games).table, path)
     assert path.stat().st_size

@@ -20,6 +20,8 @@ HELD_OUT = {
 }
 PRIORS = [0.1, 0.25, 0.5, 1, 2, 4]
 
+pytestmark = pytest.mark.optional
+
 
 def held_out_log_loss(games, **options):
     """Five folds, over the games whose teams the other folds have linked."""

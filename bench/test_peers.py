@@ -1,22 +1,20 @@
 """levelrank against its peers, at the same answer."""
 
-from functools import cache
-
 import numpy as np
 import polars as pl
+import pytest
 
-import levelrank
+from bench import ours
 from bench.inputs import YOURS, numbered, simulated
 
 WOMEN, TENNIS, MEN = "2,020 women's teams", "tennis", "a men's season"
-SMALL, SEASON = simulated(2000, 0.01), simulated(350, 1)
+SMALL, SEASON, LARGE = simulated(2000, 0.01), simulated(350, 1), simulated(20_000, 0.01)
 LABELS = {
     "selinv": "SelInv, given the normal matrix",
     "dense_inverse": "dense NumPy inverse",
     "cholmod_solves": "CHOLMOD solves, given the normal matrix",
     "lsqr": "SciPy LSQR",
     "arena_rank": "arena-rank",
-    "gupta": "Gupta's algorithm, compiled",
 }
 WITH_SE = ["selinv", "dense_inverse", "cholmod_solves", "statsmodels"]
 PLAIN_BRADLEY_TERRY = {"model": "bradley-terry", "no_home": True, "prior_ties": 0}
@@ -24,27 +22,28 @@ PLAIN_BRADLEY_TERRY = {"model": "bradley-terry", "no_home": True, "prior_ties": 
 # For each test: its leagues, and the peers that race on each.
 CARDS = {
     "test_least_squares": {
+        MEN: WITH_SE,
         WOMEN: WITH_SE,
         SMALL: WITH_SE[:3],
-        simulated(20_000, 0.01): ["selinv", "cholmod_solves"],
+        LARGE: ["selinv", "cholmod_solves"],
         simulated(100_000, 0.0005): ["selinv"],
         simulated(100_000, 0.004): ["selinv"],
         YOURS: WITH_SE,
     },
-    "test_least_squares_alone": {
-        name: ["lsqr", "rankit"] for name in (WOMEN, simulated(20_000, 0.01), YOURS)
-    },
+    "test_least_squares_alone": {name: ["lsqr", "rankit"] for name in (WOMEN, SMALL, LARGE, YOURS)},
     "test_bradley_terry": {name: ["choix", "arena_rank"] for name in (WOMEN, SMALL, YOURS)},
     "test_bradley_terry_alone": {name: ["evalica"] for name in (WOMEN, TENNIS, SMALL, YOURS)},
-    "test_dual_proportion": {name: ["gupta"] for name in (MEN, SEASON, YOURS)},
+    "test_dual_proportion": {name: ["stopped", "in full"] for name in (MEN, SEASON, YOURS)},
 }
+HOPELESS = [(WOMEN, "statsmodels"), (LARGE, "cholmod_solves"), (WOMEN, "evalica")]
+ANSWERS = {}  # of our timed fits, by work
 
 
 def pytest_generate_tests(metafunc):
     own = metafunc.config.getoption("games") is not None
     card = CARDS[metafunc.function.__name__]
     entries = [
-        (league, peer)
+        pytest.param(league, peer, marks=pytest.mark.optional if (league, peer) in HOPELESS else ())
         for league in card
         if (league == YOURS) == own
         for peer in [None, *card[league]]
@@ -52,25 +51,24 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize(("league", "peer"), entries)
 
 
-@cache
-def least_squares_answer(path):
-    games = pl.read_parquet(path)
-    fit = levelrank.rate(games, no_home=True, anchor={numbered(games)[0][0]: 0})
-    table = fit.table.sort("team")
-    cofactors = (table["se"] / fit.summary["fits"][0]["sigma0"]) ** 2
-    return {"ratings": table["rating"].to_numpy(), "cofactors": cofactors.to_numpy()}
-
-
-@cache
-def log_likelihood(path, **options):
-    return levelrank.rate(path, no_se=True, **options).summary["fits"][0]["log_likelihood"]
-
-
-def race_least_squares(race, benchmark, work, path, peer, **options):
+def our_answer(race, work, peer, games, **options):
+    """Time our fit if there is no peer. A peer is checked against that very fit, if it was run."""
     if peer is None:
-        race(work, "levelrank", "ours.rate", games=path, **options)
-    elif answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", games=path):
-        expected = least_squares_answer(path)
+        ANSWERS[work] = race(work, "levelrank", "ours.rate", games=games, **options)
+    elif work not in ANSWERS:
+        ANSWERS[work] = ours.rate(games, **options)()()
+    return ANSWERS[work]
+
+
+def race_least_squares(race, benchmark, work, path, peer, no_se=False):
+    anchor = {numbered(pl.read_parquet(path))[0][0]: 0}
+    fit = our_answer(race, work, peer, path, no_home=True, anchor=anchor, no_se=no_se)
+    expected = {"ratings": fit["ratings"], "cofactors": (fit["se"] / fit["sigma0"]) ** 2}
+    arguments = {"games": path}
+    if peer == "lsqr":
+        arguments["ratings"] = path.with_suffix(".npy")
+        np.save(arguments["ratings"], expected["ratings"])
+    if peer and (answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", **arguments)):
         off = max(
             np.abs(values - expected[name]).max() / np.abs(expected[name]).max()
             for name, values in answer.items()
@@ -80,10 +78,9 @@ def race_least_squares(race, benchmark, work, path, peer, **options):
 
 
 def race_bradley_terry(race, benchmark, work, path, peer, **options):
-    best = log_likelihood(path, **PLAIN_BRADLEY_TERRY)
-    if peer is None:
-        race(work, "levelrank", "ours.rate", games=path, **PLAIN_BRADLEY_TERRY, **options)
-    elif answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", games=path, best=best):
+    fit = our_answer(race, work, peer, path, **PLAIN_BRADLEY_TERRY, **options)
+    label, best = LABELS.get(peer, peer), float(fit["log_likelihood"])
+    if peer and (answer := race(work, label, f"peers.{peer}", games=path, best=best)):
         record_likelihood(benchmark, answer["log_likelihood"] - best)
 
 
@@ -113,13 +110,14 @@ def test_bradley_terry_alone(race, benchmark, inputs, league, peer):
 
 
 def test_dual_proportion(race, benchmark, inputs, league, peer):
-    work, path = (
-        f"Dual proportion, {league}",
-        inputs.path(league, "strong" if league == YOURS else None),
-    )
-    options = {"model": "dual-proportion", "big_win": 10}
-    if peer is None:
-        race(work, "levelrank", "ours.rate", games=path, **options)
-    elif answer := race(work, LABELS[peer], "peers.gupta", games=[path], big_win=10):
-        lead = answer["log_likelihood"][0] - log_likelihood(path, paper=True, **options)
-        record_likelihood(benchmark, lead, allowed=0.1)
+    work = f"Dual proportion with `--paper`, {league}"
+    path = inputs.path(league, "strong" if league == YOURS else None)
+    fit = our_answer(race, work, peer, path, model="dual-proportion", paper=True, big_win=10)
+    best = float(fit["log_likelihood"])
+    label, stop = {
+        "stopped": ("Gupta's algorithm, compiled, stopped within 0.01", best),
+        "in full": ("the same for 500 cycles, the paper's own setting", None),
+    }.get(peer, (None, None))
+    if peer and (answer := race(work, label, "peers.gupta", games=[path], big_win=10, best=stop)):
+        record_likelihood(benchmark, answer["log_likelihood"][0] - best, allowed=0.1)
+        benchmark.extra_info["answer"] += f", in {answer['cycles']} cycles"

@@ -45,7 +45,7 @@ def added_memory(path):
 
 
 def timed_reading(benchmark, source, games, rounds):
-    benchmark.group = "Findings"
+    benchmark.group = "Reading"
     read = benchmark.pedantic(read_games, [source, Options()], rounds=rounds, warmup_rounds=1)
     assert len(read.rows) == games
     return benchmark.stats["min"]

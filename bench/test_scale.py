@@ -1,13 +1,8 @@
 """Whole commands, and large networks."""
 
-import polars as pl
 import pytest
 
 from bench.inputs import REAL, simulated
-from levelrank.games.read import read_games
-from levelrank.linalg.choice import analyse
-from levelrank.models.league import League
-from levelrank.options import Options
 from levelrank.registry import MODELS
 
 LARGE = simulated(100_000, 0.0005)
@@ -42,7 +37,7 @@ def test_selected_inverse(race, inputs, label, contender):
     race(f"The factor, {LARGE}", label, f"ours.{contender}", games=inputs.path(LARGE))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [name for name in MODELS if not MODELS[name].spans_seasons])
 def test_models_on_a_large_league(race, inputs, tmp_path, model):
     arguments = "rate", inputs.path(LARGE), "--model", model, "-o", tmp_path / "ratings.csv"
     command(race, f"The command, {LARGE}", model, *arguments)
@@ -63,14 +58,3 @@ def test_too_well_mixed_to_factor(race, inputs, tmp_path, no_se):
     else:
         said = command(race, work, "with estimated errors", *arguments, "-o", tmp_path / "r.csv")
         assert "are estimated" in said
-
-
-@pytest.mark.parametrize("teams", [1000, 10_000, 100_000, 1_000_000])
-def test_growth(race, benchmark, inputs, tmp_path, teams):
-    games, output = inputs.path(simulated(teams, 0)), tmp_path / "ratings.parquet"
-    command(race, "Growth", f"{teams:,} teams", "rate", games, "-o", output)
-    assert pl.read_parquet(output)["se"].count() == teams
-    entries = analyse(
-        League.of(read_games(games, Options()), Options()).graph.pattern, "auto"
-    ).entries
-    benchmark.extra_info |= {"teams": teams, "entries": entries}

@@ -45,7 +45,7 @@ def test_publishing(benchmark, folder, label):
             shutil.rmtree(folder / COMMANDS[label][1].removesuffix(".toml"), ignore_errors=True)
 
     benchmark.group, benchmark.extra_info["label"] = PUBLISHING, label
-    benchmark.pedantic(levelrank, [folder, COMMANDS[label]], setup=from_nothing, rounds=3)
+    benchmark.pedantic(levelrank, [folder, COMMANDS[label]], setup=from_nothing)
 
 
 def painted(page, selector):

@@ -1,7 +1,8 @@
 """One contender in a process of its own, so that it has its own memory, threads and packages.
 
 A contender is a function that takes its arguments, prepares what is not to be timed, and returns
-the function to time. That returns its answer as a dictionary of numbers or arrays.
+the function to time. That returns its answer as a dictionary of numbers or arrays, or a function
+that gives one, if putting the answer in that form is no part of the work.
 """
 
 import json
@@ -16,6 +17,7 @@ from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+PEER_PYTHON = ROOT / ".venv-bench/bin/python"
 
 
 class ContenderError(Exception):
@@ -23,7 +25,7 @@ class ContenderError(Exception):
 
 
 class Worker:
-    def __init__(self, python, contender, arguments, timeout):
+    def __init__(self, python, contender, arguments, timeout, engine=None):
         self.timeout = timeout
         self.errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
         command = [python, "-m", "bench.worker", contender, json.dumps(arguments, default=str)]
@@ -31,6 +33,7 @@ class Worker:
         self.process = subprocess.Popen(
             ["sh", "-c", '"$@"; exit', "sh", *map(str, command)],
             cwd=ROOT,
+            env=os.environ | ({"PYTHONPATH": str(engine)} if engine else {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
@@ -71,6 +74,7 @@ def serve(contender, arguments):
             reply = max(each.ru_maxrss for each in usage) * (
                 1 if sys.platform == "darwin" else 1024
             )
+            answer = answer() if callable(answer) else answer
             import_module("numpy").savez(path, **(answer or {}))
         print(json.dumps(reply), file=replies)
 
