@@ -7,9 +7,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from levelrank.api.history import dates_of
-from levelrank.api.season import fit_seasons, spans_seasons
-from levelrank.errors import LevelrankError
+from levelrank.api.history import DatedTable, dated_tables, dates_of
 from levelrank.games.seasons import Season
 from levelrank.games.table import Games
 from levelrank.options import Options
@@ -28,19 +26,15 @@ def latest_history(seasons: Mapping[Season, Games], options: Options) -> pl.Data
     has no date.
     """
     season, own = list(seasons.items())[-1]
-    earlier = seasons if spans_seasons(options) else {}
+    dates = [(season, day) for day in _dates(own, options)]
     no_se = options.no_se or len(own.rows) >= RATINGS_ALONE_FROM
-    tables = []
-    for day in _dates(own, options):
-        so_far = {**earlier, season: own.keep(pl.col("date") <= day)}
-        then = replace(options, until=day, rank_range=False, no_se=no_se)
-        try:
-            (fit,) = fit_seasons(so_far, then, [season])
-        except LevelrankError:
-            continue  # too few games as yet
-        # Until an anchor has played, the ratings are on another scale.
-        if fit.estimate.league.datum.anchored.sum() == len(options.anchor):
-            tables.append(fit.table.with_columns(date=day).select(COLUMNS))
+    then = replace(options, rank_range=False, no_se=no_se, jobs=1)
+    tables = [
+        fit.table.select(COLUMNS)
+        for fit in (dated_tables(seasons, dates, then).values() if dates else ())
+        # There may be too few games as yet. Until an anchor has played, the scale is another.
+        if isinstance(fit, DatedTable) and fit.anchors == len(options.anchor)
+    ]
     return pl.concat(tables) if tables else pl.DataFrame()
 
 

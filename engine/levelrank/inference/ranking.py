@@ -5,16 +5,29 @@ import polars as pl
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.inference.frames import frame
-from levelrank.models.estimate import Estimate
+from levelrank.models.estimate import Estimate, NamedArrays
+from levelrank.models.league import League
 
 SAME_RATING = 1e-9
 
 
 def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats]) -> pl.DataFrame:
     """A row for each team, by group and then by rank. `more` adds whole-number columns by team."""
-    league, rating = estimate.league, estimate.ratings
-    se = np.sqrt(estimate.rating_variance())
-    half_width = estimate.critical_t(confidence) * se
+    se, critical_t = np.sqrt(estimate.rating_variance()), estimate.critical_t(confidence)
+    return table_of(
+        estimate.league, estimate.ratings, se, critical_t, more, estimate.team_columns()
+    )
+
+
+def table_of(
+    league: League,
+    rating: Floats,
+    se: Floats,
+    critical_t: float,
+    more: dict[str, Floats],
+    own_columns: NamedArrays,
+) -> pl.DataFrame:
+    half_width = critical_t * se
     won, lost = league.result == 1, league.result == 0
     games = league.team_sums()
     wins, losses = league.team_sums(won, lost), league.team_sums(lost, won)
@@ -26,7 +39,7 @@ def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats])
         "se": se,
         "low": rating - half_width,
         "high": rating + half_width,
-        **estimate.team_columns(),
+        **own_columns,
         "games": games,
         "wins": wins.astype(np.int64),
         "losses": losses.astype(np.int64),

@@ -89,7 +89,7 @@ def explain(team: str, **given: Any) -> None:
     fit = _fit(given, latest=True)
     table = fit.explain(team)
     closing = "The pulls balance at the rating."
-    if "performance" in table.columns:
+    if "performance" in table.columns and table["result"].null_count() == 0:
         mean = table["performance"].dot(table["weight"] / table["weight"].sum())
         closing = f"The weighted mean of these performances is the rating, {mean:.2f}."
     _show(fit, table, given, closing)
@@ -100,6 +100,7 @@ def explain(team: str, **given: Any) -> None:
 @click.option(
     "--every", default="7d", metavar="PERIOD", show_default=True, help="Such as 1d or 2w."
 )
+@click.option("--hindsight", is_flag=True, help="With --model dynamic: use later games too.")
 @output_option
 @options_of(functions.HISTORY)
 def history(games: tuple[str, ...], output: Path | None, **given: Any) -> None:

@@ -1,6 +1,5 @@
 """One season's view of the fit of all seasons."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +9,11 @@ from scipy import sparse, special
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.models.dynamic import residuals
 from levelrank.models.dynamic.draws import DriftingDraws, Paths
-from levelrank.models.dynamic.forecasts import Forecast, Projection, ratings, variances_about_means
+from levelrank.models.dynamic.forecasts import Forecast
 from levelrank.models.dynamic.outcomes import outcomes_of
 from levelrank.models.dynamic.posterior import Posterior
 from levelrank.models.dynamic.record import NO_DAY, NO_LABEL, Fixtures
+from levelrank.models.dynamic.tables import Tables
 from levelrank.models.estimate import (
     HOME_ADVANTAGE,
     Coefficient,
@@ -23,39 +23,7 @@ from levelrank.models.estimate import (
     covariate_name,
 )
 from levelrank.models.families.outcomes import Edges, Outcomes
-from levelrank.models.league import League
 from levelrank.models.pairings import Pairings
-
-
-class Tables:
-    """The ratings of some leagues' teams, each on its own day. They are found all at once."""
-
-    def __init__(
-        self, posterior: Posterior, leagues: Sequence[League], days: Sequence[int]
-    ) -> None:
-        self.posterior, self.days, self._leagues = posterior, days, leagues
-        sizes = [league.size for league in leagues]
-        self._table, self._bounds = np.arange(len(sizes)).repeat(sizes), np.cumsum([0, *sizes])
-        teams = np.concatenate([league.members for league in leagues])
-        self._projection = ratings(posterior, teams, np.repeat(days, sizes))
-        self._means = self._projection.rows @ posterior.mean
-
-    def projection(self, table: int) -> Projection:
-        return Projection(*(part[self._part(table)] for part in self._projection))
-
-    def means(self, table: int) -> Floats:
-        return np.asarray(self._means[self._part(table)])
-
-    def variances(self, table: int) -> Floats:
-        return self._variances[self._part(table)]
-
-    def _part(self, table: int) -> slice:
-        return slice(*self._bounds[table : table + 2])
-
-    @cached_property
-    def _variances(self) -> Floats:
-        weights = np.concatenate([league.datum.weights for league in self._leagues])
-        return variances_about_means(self.posterior, self._projection, self._table, weights)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -116,7 +84,7 @@ class DynamicEstimate(Estimate):
     def draw(self, random: np.random.Generator, count: int) -> DriftingDraws:
         self.require_errors()
         paths = Paths(self.posterior, self.today, random, count)
-        errors = paths.now[self.league.members] - self.tables.means(self.table)[:, None]
+        errors = paths.now[self.league.members] - self.ratings[:, None]
         coefficients = {name: paths.of_node(node) for name, node in self._coefficient_nodes.items()}
         drawn = self.ratings[:, None] + self.league.datum.centred(errors)
         return DriftingDraws(drawn, coefficients, paths, self._fixtures)
@@ -133,7 +101,7 @@ class DynamicEstimate(Estimate):
         columns = {"win_probability": (special.expit(edge), special.expit(-edge))}
         if posterior.settings.uses_margins:
             surprise = posterior.likelihood.observed[self.games] - edge
-            then = posterior.mean[posterior.nodes.of_sides[self.games]] + self._shift
+            then = posterior.mean[posterior.nodes.of_sides[self.games]] + self.tables.shift
             columns = {"performance": (then[:, 0] + surprise, then[:, 1] - surprise)}
         return Pulls(slope / self._weight[league.home], -slope / self._weight[league.away], columns)
 
@@ -141,11 +109,6 @@ class DynamicEstimate(Estimate):
         first_day = int(self.posterior.nodes.record.day[self.games.min()])
         forces = residuals.prior_forces(self.posterior, first_day, self.today)
         return {name: force[self.league.members] / self._weight for name, force in forces.items()}
-
-    @property
-    def _shift(self) -> float:
-        """What an anchor has added to every rating."""
-        return float(self.ratings[0] - self.tables.means(self.table)[0])
 
     @cached_property
     def _weight(self) -> Floats:

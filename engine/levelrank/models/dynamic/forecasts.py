@@ -41,23 +41,6 @@ def ratings(posterior: Posterior, teams: Ints, day: Ints) -> Projection:
     return Projection(rows + learning, variance)
 
 
-def variances_about_means(
-    posterior: Posterior, projection: Projection, table: Ints, weights: Floats
-) -> Floats:
-    """The variance of each rating less the weighted mean of those in the same `table`."""
-    rows, own = projection
-    means = sparse.csr_array((weights, (table, np.arange(len(table))))) @ rows
-    with_mean = own * weights
-    for tables, solved in posterior.solved(means):
-        chosen = np.flatnonzero((tables.start <= table) & (table < tables.stop))
-        entries = rows[chosen].tocoo()
-        products = entries.data * solved[entries.col, table[chosen][entries.row] - tables.start]
-        with_mean[chosen] += np.bincount(entries.row, products, len(chosen))
-    of_mean = np.bincount(table, weights * with_mean)[table]
-    variance = posterior.covariance.of_sparse(rows) + own - 2 * with_mean + of_mean
-    return np.where(weights == 1, 0, posterior.settings.noise * variance.clip(0))
-
-
 def home_advantages(posterior: Posterior, year: Ints) -> Projection:
     nodes = posterior.nodes
     known = year.clip(max=len(nodes.homes) - 1)

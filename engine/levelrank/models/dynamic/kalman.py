@@ -13,6 +13,7 @@ from levelrank.models.dynamic.prior import opponent_weights
 from levelrank.models.dynamic.record import YEAR, Fixtures, Record
 from levelrank.models.families.outcomes import Edges
 
+MOST_TEAMS = 5000  # past this, a fit for each night is quicker
 NEWTON_STEPS = 3  # on each day's wins
 
 
@@ -65,14 +66,14 @@ class Filter:
         gap = self._mean[teams] @ SIDES
         return edges_of(gap, rows @ self._mean - gap, variance, played, self._settings)
 
-    def ratings(self, teams: Ints, weights: Floats) -> Edges:
+    def ratings(self, teams: Ints, weights: Floats) -> tuple[Floats, Floats]:
         """Some teams' ratings now, and their variances about their mean under `weights`."""
         places = self.teams.searchsorted(teams)
         share = inexperience(self.played[places], self._is_late[places])
         rows = sparse_rows(len(self._mean), (places, 1), (len(self.teams) + 1, share))
         with_mean = rows @ (self._covariance @ (weights @ rows))
         variance = self._variances(rows) - 2 * with_mean + weights @ with_mean
-        return Edges(rows @ self._mean, self._settings.noise * variance.clip(0))
+        return rows @ self._mean, np.where(weights == 1, 0, self._settings.noise * variance.clip(0))
 
     def _period_of(self, day: Ints) -> Ints:
         return self._timeline.elapsed(day) // self._settings.period

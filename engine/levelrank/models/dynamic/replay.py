@@ -1,110 +1,97 @@
-"""Going through the games night by night, with only what was known on each."""
+"""One file's games, ready to be fitted as they stood on any night."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Protocol, TypeVar
 
 import numpy as np
+import polars as pl
 
-from levelrank.arrays import Floats, Ints
-from levelrank.models.dynamic.forecasts import Forecast
-from levelrank.models.dynamic.kalman import Filter
-from levelrank.models.dynamic.outcomes import outcomes_of
+from levelrank.arrays import Bools, Ints
+from levelrank.errors import InputError, examples
+from levelrank.games.table import Games
 from levelrank.models.dynamic.posterior import Equations, Posterior
-from levelrank.models.dynamic.record import Coding, Record
-from levelrank.models.dynamic.sampling import recent_years
+from levelrank.models.dynamic.record import YEAR, Coding, Record
 from levelrank.models.dynamic.settings import Settings
 from levelrank.models.dynamic.timeline import Timeline
 from levelrank.models.dynamic.tuning import checkpoints, estimate_settings
-from levelrank.models.families.outcomes import Edges
-
-MOST_FILTERED_TEAMS = 5000  # past this, a fit for each night is quicker
-# A backtest's fits leave out the years before this many ratings, but keep at least so many years.
-REMEMBERED_RATINGS = 25_000
-REMEMBERED_YEARS = 10
+from levelrank.models.eligibility import ENOUGH_GAMES, ranked_teams
+from levelrank.models.league import League, outsiders_among
+from levelrank.options import Options
 
 
-class Step(NamedTuple):
-    """Some games to forecast, and how many of the record's games were known beforehand."""
+class Night(Protocol):
+    @property
+    def known(self) -> int:
+        """How many of the record's games had been played."""
 
-    known: int
-    games: slice
+
+AnyNight = TypeVar("AnyNight", bound=Night)
 
 
 @dataclass(frozen=True)
 class Replay:
     record: Record
     coding: Coding
+    outsiders: Bools  # by position in `Games.teams`
     uses_margins: bool
-    solver: str
+    options: Options
 
-    def steps(self, starts: Ints) -> list[list[list[Step]]]:
-        """The games from each start to the next: by the settings that they share, then in runs
-        that one filter can take.
-        """
-        record, day = self.record, self.record.day
-        year, bounds = Timeline.of(record).year(day), np.append(day.searchsorted(starts), len(day))
-        cuts = np.union1d(bounds, np.flatnonzero(np.diff(year)) + 1)
-        cuts = cuts[cuts >= bounds[0]]
-        known = bounds[bounds.searchsorted(cuts[:-1], "right") - 1]
-        steps = [
-            Step(k, slice(a, b))
-            for k, a, b in zip(known.tolist(), cuts.tolist(), cuts[1:].tolist(), strict=False)
-            if k
-        ]
-        checkpoint = checkpoints(record)
+    @classmethod
+    def of(cls, games: Games, options: Options) -> "Replay":
+        has_scores = not games.rows["home_score"].has_nulls()
+        if options.outcome == "margins" and not has_scores:
+            raise InputError(
+                f"{examples(games.files)}: --outcome margins needs both scores of every game. "
+                "Leave the option out to rate by wins."
+            )
+        coding = Coding.of(games.rows, len(games.teams), with_home=not options.no_home)
+        outsiders = outsiders_among(games, np.arange(len(games.teams)))
+        uses_margins = has_scores and options.outcome != "wins"
+        return cls(coding.record(games.rows), coding, outsiders, uses_margins, options)
 
-        def years(step: Step) -> tuple[int, int]:
-            return year[step.known - 1], year[step.games.start]
+    @cached_property
+    def years(self) -> Ints:
+        return Timeline.of(self.record).year(self.record.day)
 
-        return [
-            [list(run) for _, run in groupby(alike, years)]
-            for _, alike in groupby(steps, lambda step: checkpoint[step.known - 1])
-        ]
+    @cached_property
+    def checkpoints(self) -> Ints:
+        return checkpoints(self.record)
+
+    def by_settings(self, nights: Sequence[AnyNight]) -> list[list[AnyNight]]:
+        """Nights in order of time, in runs that have the same settings."""
+        runs = groupby(nights, lambda night: self.checkpoints[night.known - 1])
+        return [list(run) for _, run in runs]
 
     def settings(self, known: int) -> Settings:
-        so_far = self.record.take(slice(known))
-        return estimate_settings(
-            so_far.take(slice(checkpoints(so_far)[-1])), self.coding, self.uses_margins
-        )
+        """Those in force once so many games have been played."""
+        games = self.record.take(slice(self.checkpoints[known - 1]))
+        return estimate_settings(games, self.coding, self.uses_margins)
 
     def fit(self, games: slice, settings: Settings, with_errors: bool = True) -> Posterior:
-        equations = Equations(self.record.take(games), self.coding, settings, self.solver)
+        equations = Equations(self.record.take(games), self.coding, settings, self.options.solver)
         return Posterior(equations, settings, with_errors)
 
-    def forecasts(self, runs: list[list[Step]], confidence: float) -> dict[str, Floats]:
-        """The backtest's columns for some runs of steps that share their settings."""
-        settings = self.settings(runs[0][0].known)
-        found = [edges for run in runs for edges in self._edges(run, settings)]
-        edges = Edges(
-            np.concatenate([e.mean for e in found]), np.concatenate([e.variance for e in found])
-        )
-        outcomes = outcomes_of(settings)
-        chances = outcomes.chances(edges)._asdict()
-        columns = {f"{result}_probability": chance for result, chance in chances.items()}
-        if outcomes.has_margins:
-            columns |= {
-                "margin": outcomes.expected(edges).mean,
-                **outcomes.columns(edges, confidence),
-            }
-        return columns
+    def league(self, games: Games, day: int, is_latest: bool = True) -> League:
+        """The league of a season's games up to a day.
 
-    def _edges(self, run: list[Step], settings: Settings) -> Iterator[Edges]:
-        record, known, end = self.record, run[0].known, run[-1].games.stop
-        remembered = recent_years(
-            record.take(slice(known)), settings.period, REMEMBERED_RATINGS, REMEMBERED_YEARS
-        )
-        first, coming = known - len(remembered), record.take(slice(known, end))
-        if len(run) == 1 or len(np.unique(coming.teams)) > MOST_FILTERED_TEAMS:
-            for step in run:
-                posterior = self.fit(slice(first, step.known), settings)
-                yield Forecast(
-                    posterior, int(record.day[step.known - 1]), record.take(step.games)
-                ).edges()
-            return
-        posterior = self.fit(slice(first, known), settings)
-        kalman = Filter(posterior, record.take(slice(first, end)), np.unique(coming.teams))
-        for step in run:
-            kalman.learn_until(step.known - first)
-            yield kalman.edges(record.take(step.games))
+        Teams are ranked by their games of the past year. Until the latest season is well under
+        way, those teams are listed even if they have not yet played in it.
+        """
+        past_year = slice(*self.record.day.searchsorted([day - YEAR, day], "right"))
+        played = np.bincount(self.record.teams[past_year].ravel(), minlength=self.coding.teams)
+        games_each = 2 * len(games.rows) / np.count_nonzero(played)
+        is_young = is_latest and games_each < ENOUGH_GAMES / 2
+        waiting = np.flatnonzero((played > 0) & ~self.outsiders & is_young)
+        league = League.of(games, self.options, one_group=True, also=waiting)
+        played = played[league.members]
+        if self.options.min_games is not None:
+            return replace(league, ranked=league.ranked & (played > 0))
+        ranked = ranked_teams(played.astype(np.float64), league.group, None)
+        return replace(league, ranked=ranked & ~league.outsiders)
+
+
+def joined(parts: Sequence[Games]) -> Games:
+    return replace(parts[0], rows=pl.concat([part.rows for part in parts]))

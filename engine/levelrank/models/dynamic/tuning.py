@@ -24,6 +24,7 @@ SMALL_GAIN = 0.05  # at which the search stops
 LONGEST_STEP = 2.0
 MOST_STEPS = 30
 MOST_HALVINGS = 4
+TUNING_SECONDS = 0.5  # a rough guess, for sharing work among processes
 
 FEW_GAMES = 200  # up to which the settings are estimated anew each day
 GROWTH = 1.2  # of the number of games, after which they are

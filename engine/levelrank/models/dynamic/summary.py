@@ -1,44 +1,20 @@
-"""Which teams a table lists and ranks, and what the user is told beside it."""
+"""What the user is told beside the ratings: the settings in plain units, and notes."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from levelrank.arrays import Bools, Ints
+from levelrank.arrays import Ints
 from levelrank.errors import counted
 from levelrank.games.table import Games
 from levelrank.linalg.design import Design
 from levelrank.models.dynamic.posterior import Posterior
 from levelrank.models.dynamic.record import YEAR, Record, has_dates
-from levelrank.models.eligibility import ENOUGH_GAMES, ranked_teams
 from levelrank.models.estimate import Details
 from levelrank.models.league import League
 from levelrank.notes import Note
-from levelrank.options import Options
 
 MONTH = 30  # days
-
-
-def league_of(
-    games: Games, known: Record, options: Options, is_latest: bool, outside: Bools
-) -> League:
-    """The league of a season's games so far, which are the last of those `known`.
-
-    Teams are ranked by their games of the past year. Until the latest season is well under way,
-    those teams are listed even if they have not played in it, unless they are `outside`.
-    """
-    recent = known.take(slice(known.day.searchsorted(known.day[-1] - YEAR, "right"), None))
-    played = recent.appearances(len(games.teams))
-    is_young = is_latest and 2 * len(games.rows) < ENOUGH_GAMES / 2 * np.count_nonzero(played)
-    league = League.of(
-        games, options, one_group=True, also=np.flatnonzero(played * ~outside * is_young)
-    )
-    played = played[league.members]
-    if options.min_games is not None:
-        return replace(league, ranked=league.ranked & (played > 0))
-    ranked = ranked_teams(played.astype(np.float64), league.group, None)
-    return replace(league, ranked=ranked & ~league.outsiders)
 
 
 def details_of(posterior: Posterior) -> Details:
