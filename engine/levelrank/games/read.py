@@ -173,6 +173,8 @@ def _with_teams(
     numbers[used] = roster.numbers
     rows = omissions.drop_self_play(_renumbered(rows, numbers[home], numbers[away]), roster.teams)
     games = Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
+    if "listed_home" not in rows.columns:
+        return games
     has_id = np.zeros(len(roster.teams), dtype=bool)
     if "id" in spellings.columns:
         has_id[numbers[used & (spellings["id"].fill_null("") != "").to_numpy()]] = True

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from levelrank.arrays import Bools
 from levelrank.errors import examples
 from levelrank.games.table import Games
 from levelrank.notes import Note
@@ -17,9 +18,11 @@ MOST_ALIKE = 50  # rows with one day, score and site, past which they are no evi
 GAME = ["date", "scored", "conceded", "site"]
 
 
-def with_mirrored_teams_merged(games: Games, numbered: np.ndarray) -> Games:
+def with_mirrored_teams_merged(games: Games, numbered: Bools) -> Games:
     """`numbered` marks the teams that have an id, which no evidence merges with one another."""
-    if "listed_home" not in games.rows.columns:
+    has_log = np.zeros(len(numbered), dtype=bool)
+    has_log[games.rows.select(_side("home", "away")).to_series().to_numpy()] = True
+    if (has_log | (numbered & numbered[has_log].all())).all():
         return games
     same = _same_teams(games.rows).filter(
         ~(pl.lit(pl.Series(numbered)).gather("alias") & pl.lit(pl.Series(numbered)).gather("team"))
@@ -42,18 +45,18 @@ def with_mirrored_teams_merged(games: Games, numbered: np.ndarray) -> Games:
     )
 
 
+def _side(if_home: str, if_away: str) -> pl.Expr:
+    return pl.when("listed_home").then(if_home).otherwise(if_away)
+
+
 def _same_teams(rows: pl.DataFrame) -> pl.DataFrame:
     """Each `alias` with no log of its own, and the `team` whose log has most of its games."""
-
-    def side(if_home: str, if_away: str) -> pl.Expr:
-        return pl.when("listed_home").then(if_home).otherwise(if_away)
-
     logs = rows.select(
         "date",
-        lister=side("home", "away"),
-        opponent=side("away", "home"),
-        scored=side("home_score", "away_score"),
-        conceded=side("away_score", "home_score"),
+        lister=_side("home", "away"),
+        opponent=_side("away", "home"),
+        scored=_side("home_score", "away_score"),
+        conceded=_side("away_score", "home_score"),
         site=pl.col("at_home") * (2 * pl.col("listed_home").cast(pl.Int8) - 1),
     ).drop_nulls()
     # As the other side would list it.

@@ -3,34 +3,70 @@
 A season's other scores tell whether play could have ended so.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.formats.cells import distinct
 
-_home, _away = pl.col("home_score"), pl.col("away_score")
-_low, _high = pl.min_horizontal(_home, _away), pl.max_horizontal(_home, _away)
-_draws, _shutouts = (_home == _away).mean(), (_low == 0).mean()
-_LOW_SCORING = (_home + _away).abs().median() < 20
-# Baseball and today's ice hockey score low, but play on until someone wins.
-_HAS_DRAWS = (_draws > 0) | (pl.len() < 100)
-# Early gridiron scored high, but shutouts and draws were common.
-_DEFENSIVE = (_shutouts > 0.1) & (_draws > 0.01) | (_shutouts > 0.4) & (pl.len() > 30)
-_RARE_SHUTOUTS = (_low.median() >= 30) & (
-    ((_low == 0) & ~_high.is_in([1.0, 2.0, 20.0])).mean() < 0.02
-)
+
+@dataclass(frozen=True)
+class Scoring:
+    """The scores that are evidence, and what they show. Each answer has an entry a season."""
+
+    high: Floats
+    low: Floats
+    counted: Bools
+    season: Ints | None  # None if there is one
+
+    def count(self, games: Bools) -> Ints:
+        if self.season is None:
+            return np.array([np.count_nonzero(games & self.counted)])
+        return np.bincount(self.season[games & self.counted], minlength=self.season.max() + 1)
+
+    def share(self, games: Bools) -> Floats:
+        return self.count(games) / np.maximum(self.games, 1)
+
+    @cached_property
+    def games(self) -> Ints:
+        return self.count(self.counted)
+
+    @cached_property
+    def is_low(self) -> Bools:
+        return self.share(np.abs(self.high + self.low) < 20) > 0.5
+
+    def allows_nil_nil(self) -> Bools:
+        draws, shutouts = self.share(self.high == self.low), self.share(self.low == 0)
+        # Baseball and today's ice hockey score low, but play on until someone wins.
+        has_draws = (draws > 0) | (self.games < 100)
+        # Early gridiron scored high, but shutouts and draws were common.
+        defensive = (shutouts > 0.1) & (draws > 0.01) | (shutouts > 0.4) & (self.games > 30)
+        return self.is_low & has_draws | defensive
+
+    def allows_shutouts(self) -> Bools:
+        if (low_losers := self.share(self.low < 30) > 0.5).all():
+            return low_losers
+        return low_losers | (self.share((self.low == 0) & ~np.isin(self.high, (1, 2, 20))) >= 0.02)
+
+    def allows_negatives(self) -> Bools:
+        return self.count(self.low < -1) > 0
+
 
 # Each score, higher first, and what shows that a season's games can end in it. Basketball enters
 # a forfeit as 2-0 or 20-0, which gridiron can reach in play.
-POSSIBLE = {
-    (0, 0): (_LOW_SCORING & _HAS_DRAWS) | _DEFENSIVE,
-    (1, 0): _LOW_SCORING,
-    (2, 0): ~_RARE_SHUTOUTS,
-    (20, 0): ~_RARE_SHUTOUTS,
-    (0, -1): _low.min() < -1,
-    (-1, -1): _low.min() < -1,
+POSSIBLE: dict[tuple[int, int], Callable[[Scoring], Bools]] = {
+    (0, 0): Scoring.allows_nil_nil,
+    (1, 0): lambda scoring: scoring.is_low,
+    (2, 0): Scoring.allows_shutouts,
+    (20, 0): Scoring.allows_shutouts,
+    (0, -1): Scoring.allows_negatives,
+    (-1, -1): Scoring.allows_negatives,
 }
 
 
@@ -49,7 +85,7 @@ def without_nominal_scores(
         outcome = pl.col("home_score", "away_score", "result")
         marked = rows.with_columns(pl.when(~level | pl.col("forfeit")).then(outcome))
         return marked.with_columns(forfeit=pl.col("forfeit") | (ruled_out & ~level))
-    score = pl.format("{}-{}", _home.cast(pl.Int64), _away.cast(pl.Int64))
+    score = pl.concat_str(pl.col("home_score", "away_score").cast(pl.Int64), separator="-")
     omissions.add(rows.filter(level), "nil-nil", score + ", taken as not played")
     omissions.add(rows.filter(ruled_out & ~level), "nominal", score + ", taken as a forfeit")
     return rows.filter(~ruled_out)
@@ -59,24 +95,20 @@ def _ruled_out(rows: pl.DataFrame, until: date | None) -> pl.Series | None:
     if rows["home_score"].null_count() == len(rows):
         return None
     home, away = rows["home_score"].to_numpy(), rows["away_score"].to_numpy()
-    shutouts = np.flatnonzero((home <= 0) | (away <= 0))
-    names = {score: f"{score}" for score in POSSIBLE}
-    score = pl.coalesce(
-        pl.when(_high == high, _low == low).then(pl.lit(name))
-        for (high, low), name in names.items()
-    )
-    suspects = rows.select("season", _home, _away)[shutouts].with_columns(row=shutouts, score=score)
-    if (suspects := suspects.drop_nulls("score")).is_empty():
+    if not ((home <= 0).any() or (away <= 0).any()):
         return None
-    marks = np.zeros(len(rows), dtype=bool)
-    known = rows.filter((pl.col("date") <= until).fill_null(True)) if until else rows
-    others = known.select("season", _home, _away).filter((_home != 0) | (_away != 0))
-    seasons = others.group_by("season").agg(
-        possible.alias(names[score]) for score, possible in POSSIBLE.items()
-    )
-    for (name,), part in suspects.partition_by("score", as_dict=True).items():
-        verdict = part.join(seasons, "season", "left", nulls_equal=True)
-        # A season of nothing but 0-0 has not begun, if the other seasons rule that score out.
-        false = verdict.filter(~pl.col(name).fill_null(seasons[name].all()))
-        marks[false["row"].to_numpy()] = True
+    high, low = np.maximum(home, away), np.minimum(home, away)
+    counted = ((high != 0) | (low != 0)) & ~np.isnan(low)
+    if until:
+        counted &= (rows["date"] <= until).fill_null(True).to_numpy()
+    seasons = rows["season"]
+    season = None if seasons.min() == seasons.max() else distinct(seasons)[1]
+    scoring, marks = Scoring(high, low, counted, season), np.zeros(len(rows), dtype=bool)
+    for (higher, lower), allows in POSSIBLE.items():
+        if (suspects := (high == higher) & (low == lower)).any():
+            possible, begun = allows(scoring), scoring.games > 0
+            # A season of nothing but 0-0 has not begun, if the other seasons rule that score out.
+            possible = np.where(begun, possible, possible[begun].all())
+            if not possible.all():
+                marks |= suspects & ~(possible if season is None else possible[season])
     return pl.Series(marks) if marks.any() else None

@@ -37,27 +37,36 @@ class ScorePair:
         return measure(self.headings[0])
 
 
+@dataclass(frozen=True)
+class Result:
+    """A column that could say who won, and its first values as `read_results` gives them."""
+
+    position: int
+    values: Floats
+
+    @property
+    def understood(self) -> float:
+        """The share of the filled cells that are results. An empty column is barely a candidate."""
+        filled = self.values[~np.isnan(self.values)]
+        return float(np.isfinite(filled).mean()) if len(filled) else 0.01
+
+
 def measure(heading: str) -> str:
     """What a score's heading counts, such as "goals" for gf and for homegoals."""
     return next((name for name, words in MEASURES.items() if re.search(words, heading)), "")
 
 
-def best_result(columns: GameColumns, candidates: Iterable[int]) -> int | None:
+def best_result(columns: GameColumns, candidates: Iterable[int]) -> Result | None:
     """The column that most reads as a result. In cricket, "result" holds runs or wickets."""
     top = columns.top()
-    shares = {at: _understood(top, at) for at in candidates}
-    return max((at for at in shares if shares[at] > 0), key=shares.__getitem__, default=None)
-
-
-def _understood(top: GameColumns, at: int) -> float:
-    """Of a column's filled cells, the share that are results."""
-    results = read_results(top, top.sheet.column(at))
-    filled = ~np.isnan(results)
-    return float(np.isfinite(results[filled]).mean()) if filled.any() else 0.01
+    found = [Result(at, read_results(top, top.sheet.column(at))) for at in candidates]
+    return max(
+        (one for one in found if one.understood), key=lambda one: one.understood, default=None
+    )
 
 
 def with_scores(
-    columns: GameColumns, firsts: Sequence[int], seconds: Sequence[int], result: int | None
+    columns: GameColumns, firsts: Sequence[int], seconds: Sequence[int], result: Result | None
 ) -> GameColumns:
     """Choose among each side's candidates. `result` is a column to check them by."""
     header = [key(heading) for heading in columns.sheet.header]
@@ -76,7 +85,9 @@ def with_scores(
     )
 
 
-def _likeliest(columns: GameColumns, pairs: list[ScorePair], result: int | None) -> list[ScorePair]:
+def _likeliest(
+    columns: GameColumns, pairs: list[ScorePair], result: Result | None
+) -> list[ScorePair]:
     """Each test in turn keeps the pairs that do best by it."""
     results = _evidence(columns.top(), result)
     own_heading = key(f"{columns.layout.sides[0]}_score")
@@ -125,7 +136,7 @@ def _mirrored(columns: GameColumns, pair: ScorePair) -> float:
     return len(rows.join(mirrors, rows.columns, "semi")) / max(len(rows), 1)
 
 
-def refuse_contradiction(columns: GameColumns, result: int | None) -> None:
+def refuse_contradiction(columns: GameColumns, result: Result | None) -> None:
     """Scores that often name another winner than the result does are not the scores."""
     if result is None:
         return
@@ -136,7 +147,7 @@ def refuse_contradiction(columns: GameColumns, result: int | None) -> None:
         scores = " and ".join(map(columns.label, dict.fromkeys(columns.score_roles)))
         sentences = [
             f"{columns.sheet.name}: the scores in {scores} contradict "
-            f"{columns.sheet.label(result)} in {wrong:,} of the {checked:,} games checked.",
+            f"{columns.sheet.label(result.position)} in {wrong:,} of the {checked:,} games tried.",
             hints.other_scores(columns),
             f"To go by the result alone, use {hints.ignoring(columns.score_roles)}",
             "and to go by these scores, --column result=.",
@@ -150,12 +161,12 @@ def _contradictions(first: Floats, second: Floats, results: Floats) -> tuple[int
     return int((checked & (results != (first > second))).sum()), int(checked.sum())
 
 
-def _evidence(top: GameColumns, result: int | None) -> Floats:
+def _evidence(top: GameColumns, result: Result | None) -> Floats:
     """The first side's results, or NaN where the sheet does not surely give them."""
     rows = len(top.sheet.lines)
-    if result is None or _understood(top, result) < 0.9 or _is_one_teams_view(top, result):
+    if result is None or result.understood < 0.9 or _is_one_teams_view(top, result.position):
         return np.full(rows, 1.0 if top.layout.first_won else np.nan)
-    return read_results(top, top.sheet.column(result))
+    return result.values
 
 
 def _is_one_teams_view(top: GameColumns, result: int) -> bool:

@@ -12,6 +12,7 @@ from levelrank.games.formats.spelling import fold
 
 NEUTRAL_MARK = r"(?i) ?[(\[](n|neutral)[)\]]$"
 RANK_MARK = r" \((?:#|No\. ?)?([1-9]\d?)\)$"
+ANY_MARK = f"{RANK_MARK}|{NEUTRAL_MARK}"
 LEAST_RANKS = 3  # different numbers; "Union (2)" alone is more likely a second team
 
 
@@ -19,7 +20,7 @@ def without_marks(
     sieve: Sieve, names: pl.Series, first: Ints, second: Ints
 ) -> tuple[pl.Series, Bools | None]:
     """The spellings without their marks, and the rows marked as neutral."""
-    if not (names.str.ends_with(")") | names.str.ends_with("]")).any():
+    if not names.str.contains(ANY_MARK).any():
         return names, None
     neutral = None
     bare = names.str.replace(NEUTRAL_MARK, "")

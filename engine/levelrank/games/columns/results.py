@@ -46,6 +46,8 @@ def read_results(columns: GameColumns, column: pl.Series) -> Floats:
         return sides.get(side, 0.5 if TIE.match(word) else np.inf)
 
     result = np.array([meaning(word) for word in words], dtype=float)[codes]
+    if not np.isinf(result).any() and columns[columns.team_roles[0]].n_unique() > 2 * len(words):
+        return result  # too few words to be the winners' names
     named = named_side(columns, column)
     # A column of codes may name a team by chance, as "A" does.
     if np.isfinite(named).sum() < np.isin(result, (0, 1)).sum():

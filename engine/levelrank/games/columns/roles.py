@@ -152,17 +152,18 @@ def _reading(
     }
     shared = shared_roles(columns, free, settled, has_scores=bool(firsts or seconds))
     columns = replace(columns, positions={**shared, **columns.positions})
-    result = columns.positions.get("result")
+    results = [columns.positions["result"]] if "result" in columns else []
     if "result" not in settled and not layout.first_won:
         unscored = {at: free[at] for at in free if at != shared.get("score")}
-        result = agreement.best_result(columns, agreement.result_candidates(unscored))
+        results = agreement.result_candidates(unscored)
+    result = agreement.best_result(columns, results) if results else None
     if firsts and seconds:
         columns = agreement.with_scores(columns, firsts, seconds, result)
     if columns.has_scores:
         agreement.refuse_contradiction(columns, result)
         return columns
     found = {role: ats[0] for role, ats in zip(roles, (firsts, seconds), strict=True) if ats}
-    found |= {} if result is None else {"result": result}
+    found |= {} if result is None else {"result": result.position}
     columns = replace(columns, positions={**columns.positions, **found})
     if not (columns.has_results or "result" in settled):
         flagged = completing.result_of_flags(sheet, layout)

@@ -50,7 +50,7 @@ def read_sides(
 def _drop_byes(
     columns: GameColumns, sieve: Sieve, names: pl.Series, first: Ints, second: Ints
 ) -> None:
-    for nobody in names.str.contains(NOBODY).arg_true():
+    for nobody in np.flatnonzero(names.str.contains(NOBODY).to_numpy()).tolist():
         sides = [first == nobody, second == nobody]
         # A player may be called Bye, but a bye never scores or wins.
         scores = [values for values, _ in read_scores(columns)] if columns.has_scores else []

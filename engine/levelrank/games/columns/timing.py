@@ -12,7 +12,7 @@ from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.hints import choosing
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.columns.zones import days_in_zone, hangs_on_zone, utc_minutes
-from levelrank.games.formats.cells import BLANKS, as_text, distinct, plain
+from levelrank.games.formats.cells import BLANKS, as_text, as_whole_numbers, distinct, plain
 from levelrank.games.formats.sheet import key
 from levelrank.games.formats.spelling import tidy
 from levelrank.notes import Note
@@ -107,7 +107,7 @@ def _unused_dates(columns: GameColumns, options: Options) -> list[Note]:
 
 
 def read_seasons(columns: GameColumns, sieve: Sieve) -> pl.Series:
-    column = columns["season"]
+    column = as_whole_numbers(columns["season"])
     if column.dtype in (pl.Int64, pl.Int32, pl.Int16) and not column.has_nulls():
         return column.cast(pl.Int64)
     values, codes = distinct(column)

@@ -7,7 +7,7 @@ from levelrank.arrays import Floats, Ints
 from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.layouts import AWAY, HOME, NEUTRAL, SITES, UNNAMED
 from levelrank.games.columns.sieve import Sieve
-from levelrank.games.formats.cells import BLANKS, flags, translate, vocabulary
+from levelrank.games.formats.cells import BLANKS, as_whole_numbers, flags, translate, vocabulary
 from levelrank.games.formats.sheet import key
 
 
@@ -27,7 +27,8 @@ def read_sites(columns: GameColumns, sieve: Sieve) -> Ints:
         sieve.reject(np.isnan(located), "location", ", not a site. Use H, A or N.")
         sites = np.nan_to_num(located).astype(np.int8)
     if "neutral" in columns:
-        marked, unclear = flags(columns["neutral"], _neutral_marks(columns["neutral"]))
+        cells = as_whole_numbers(columns["neutral"])
+        marked, unclear = flags(cells, _neutral_marks(cells))
         sieve.reject(unclear, "neutral", ", neither true nor false. Use 1 or 0.")
         sites *= ~marked
     return sites

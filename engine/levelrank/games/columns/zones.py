@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Floats
+from levelrank.arrays import Bools, Floats
 from levelrank.games.formats.cells import as_text, distinct
 from levelrank.games.formats.sheet import key
 from levelrank.options import Options
@@ -59,7 +59,7 @@ def days_in_zone(days: pl.Series, minutes: Floats, zone: str) -> pl.Series:
     return local.fill_null(days)
 
 
-def hangs_on_zone(days: pl.Series, minutes: Floats, options: Options) -> np.ndarray:
+def hangs_on_zone(days: pl.Series, minutes: Floats, options: Options) -> Bools:
     """The games that another zone would move past --since, --until or --season-starts."""
     west, east = (days_in_zone(days, minutes, zone) for zone in FURTHEST_ZONES)
     starts: list[date] = [options.since] if options.since else []

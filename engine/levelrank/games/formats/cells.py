@@ -33,6 +33,14 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def as_whole_numbers(column: pl.Series) -> pl.Series:
+    """A column of text as integers, if every cell is one, which is quicker to read."""
+    if column.dtype == pl.String and len(column) and (column[0] or "").isdecimal():
+        whole = column.cast(pl.Int64, strict=False)
+        return column if whole.has_nulls() else whole
+    return column
+
+
 def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct values as text, with an empty cell as "", and each cell's position there."""
     if not column.dtype.is_integer():
@@ -51,7 +59,8 @@ def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
     This fills a hash table in bulk. Each slot keeps one of the hashes that land on it, and the
     few that lose go round again.
     """
-    bits = min(max(len(hashes).bit_length() - 1, 16), 22)  # a larger table falls out of the cache
+    size = len(hashes).bit_length()
+    bits = min(max(size - 1, min(size + 4, 16)), 22)  # a larger table falls out of the cache
     mixer, shift = np.uint64(pow(MIXER, attempt + 1, 2**64)), np.uint64(64 - bits)
     blocks = [slice(start, start + BLOCK) for start in range(0, len(hashes), BLOCK)]
     table = np.zeros(1 << bits, dtype=np.int32)

@@ -7,7 +7,6 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,7 @@ class Dialect:
     header_line: int  # 0 if there is none
     last_header_line: int  # a quoted heading may hold a line break
     hits: int
-    usual_width: float
+    usual_width: int  # with no header, that of the median row
 
 
 def sniff(name: str, text: bytes, expected: Expected) -> Dialect:
@@ -56,7 +55,9 @@ def sniff(name: str, text: bytes, expected: Expected) -> Dialect:
         )
         spaced = by_number or (mostly_known and not set(SEPARATORS[:-1]) & set("".join(header)))
         if separator != " " or spaced:
-            split = median(map(len, rows)) if at == NO_HEADER and rows else len(header)
+            split = (
+                sorted(map(len, rows))[len(rows) // 2] if at == NO_HEADER and rows else len(header)
+            )
             dialects.append(Dialect(separator, header, first, last, hits, split))
         if hits >= 4:
             break
@@ -97,13 +98,15 @@ def read_in_place(
     """Read a large, regular file with no copy, parsing numbers on the way. None if it is not so."""
     records = _records(name, top.decode(), dialect.separator, strict=False)
     sample = [cells for first, _, cells in islice(records, 200) if first > dialect.last_header_line]
-    schema: dict[str, Any] = {}
-    for at, heading in enumerate(dialect.header):
-        cells = "\n".join(row[at] for row in sample if at < len(row) and row[at]) + "\n"
+    schema: dict[str, Any] = {str(at): pl.String for at in range(len(dialect.header))}
+    for at in (at for at, heading in enumerate(dialect.header) if key(heading) in numeric):
+        cells = "\n".join([row[at] for row in sample if at < len(row) and row[at]]) + "\n"
         kinds = (kind for kind, shape in CELL_SHAPES.items() if re.fullmatch(shape, cells))
-        schema[str(at)] = next(kinds, pl.String) if key(heading) in numeric else pl.String
+        schema[str(at)] = next(kinds, pl.String)
     with path.open("rb") as file:
-        quoted = any(b'"' in block for block in iter(lambda: file.read(SAMPLE_BYTES), b""))
+        quoted, block = False, bytearray(4 * SAMPLE_BYTES)
+        while not quoted and file.readinto(block):
+            quoted = b'"' in block
         file.seek(-SAMPLE_BYTES, io.SEEK_END)
         tail = file.read()
     if not (read := _read_regular(path.resolve(), quoted, dialect, schema)):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from levelrank.arrays import Ints
 from levelrank.errors import InputError
 from levelrank.games.formats.cells import as_text
 from levelrank.games.formats.header import sheet_of_grid
@@ -44,7 +45,7 @@ def read_json(name: str, text: bytes, expected: Expected) -> Sheet:
     return replace(sheet, lines=_filled_lines(text, records.height)) if by_line else sheet
 
 
-def _filled_lines(text: bytes, count: int) -> np.ndarray:
+def _filled_lines(text: bytes, count: int) -> Ints:
     if text.rstrip().count(b"\n") + 1 == count:
         return np.arange(1, count + 1)
     return np.flatnonzero(list(map(len, map(bytes.strip, text.split(b"\n"))))) + 1
