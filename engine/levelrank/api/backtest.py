@@ -18,8 +18,10 @@ from levelrank.options.ratings import idle_note
 from levelrank.options.tournaments import FOLDER, BacktestOptions
 from levelrank.runtime.feedback import tell
 from levelrank.tournament.backtest import backtest_tournaments
+from levelrank.tournament.forecasts import FORECASTERS
 from levelrank.tournament.from_folder import is_folder
 
+FOLDER_MODELS = tuple(FORECASTERS)
 ON_A_FOLDER = Keywords("the backtest of a DATA folder", FOLDER, BacktestOptions)
 OF_GAMES = [entry.name for entry in fields(GameBacktestOptions)]
 

@@ -23,7 +23,7 @@ from levelrank.options import Options
 from levelrank.options.functions import CHECK
 from levelrank.options.kinds import TableSource
 from levelrank.registry import MODELS
-from levelrank.runtime.parallel import one_thread
+from levelrank.runtime.threads import one_thread
 from levelrank.spelling import for_caller
 
 FINDINGS = pl.Schema(

@@ -17,7 +17,7 @@ from levelrank.options.functions import BRACKET, ODDS, POOL
 from levelrank.options.kinds import TableSource
 from levelrank.options.tournaments import FieldOptions
 from levelrank.runtime.feedback import tell
-from levelrank.runtime.parallel import one_thread
+from levelrank.runtime.threads import one_thread
 from levelrank.tournament.bracket.files import read_bracket_list
 from levelrank.tournament.from_folder import data_files, folder_outlook, is_folder
 from levelrank.tournament.from_games import games_outlook, rating_options

@@ -16,7 +16,7 @@ from levelrank.api.season import spans_seasons
 from levelrank.games.cleaning.names import UNKNOWN, find_teams, match_teams
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season as Season
-from levelrank.games.seasons import split_seasons
+from levelrank.games.seasons import split_seasons as split_seasons
 from levelrank.games.table import Games as Games
 from levelrank.notes import Note
 from levelrank.options import Options, Scope
@@ -29,13 +29,10 @@ ANY_FILE = "the games"
 SIDES = "home", "away"
 
 
-def read_seasons(
-    source: Any, options: Options, file_name: Callable[[str], str]
-) -> tuple[Games, dict[Season, Games]]:
-    """All the games, with their files renamed, and those of each season that the options choose."""
+def read_with_public_names(source: Any, options: Options, public: Callable[[str], str]) -> Games:
+    """The games, with each file called by its `public` name from here on."""
     games = read_games(source, options)
-    games = replace(games, files=tuple(map(file_name, games.files)))
-    return games, split_seasons(games, options)
+    return replace(games, files=tuple(map(public, games.files)))
 
 
 def anchored_teams(games: Games, options: Options) -> list[str]:

@@ -49,7 +49,9 @@ def model_forecasts(calendar: Calendar, options: Options) -> tuple[pl.DataFrame,
     """A row for each tested game, empty where the model has no forecast."""
     model = load_model(options.model)
     if isinstance(model, WalksForward):
-        return model.walk_forward(calendar.games, options, calendar.starts), []
+        # As a task of its own, it goes to the cluster if there is one.
+        walk = partial(model.walk_forward, calendar.games, options)
+        return parallel_map(walk, [calendar.starts], [1.0], options.jobs, options.model)[0], []
     return refitted_forecasts(calendar, options)
 
 

@@ -15,8 +15,7 @@ from levelrank.errors import LevelrankError
 from levelrank.runtime.allocator import keep_freed_pages
 from levelrank.runtime.feedback import advance
 from levelrank.runtime.memory import Allowance, NeedsWholeMemory, allowed, available_memory
-from levelrank.runtime.threads import hold_to_one_thread
-from levelrank.runtime.threads import one_thread as one_thread
+from levelrank.runtime.threads import hold_to_one_thread, one_thread
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -98,7 +98,7 @@ def sweep_pieces(folder: Path, keep: Collection[str]) -> None:
 
 
 def _file_names(entry: Entry) -> list[str]:
-    tables = entry.models if entry.kind == "league" else [BACKTEST]
+    tables = [*entry.models, *entry.outlook] if entry.kind == "league" else [BACKTEST]
     return [f"{table}.{ending}" for table in tables for ending in entry.formats] + [REPORT]
 
 

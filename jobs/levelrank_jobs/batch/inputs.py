@@ -1,6 +1,7 @@
 """What an entry reads, and the hashes by which a run knows that it has changed."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -12,26 +13,49 @@ from levelrank_jobs.batch.job import Entry, Job
 from levelrank_jobs.batch.privacy import PublicNames
 
 STANDARD_INPUT = "-"
+VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}")
+
+
+def sources(entry: Entry) -> list[str]:
+    """The entry's games or data, with the value of each one that is written "$NAME"."""
+    return [_value_of(source) for source in entry.source]
 
 
 def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, str], int]:
     """Each input's SHA-256, and their size in all. None may be among the `published` files."""
-    if STANDARD_INPUT in entry.source + entry.side_files:
+    games, others = sources(entry), entry.side_files
+    if STANDARD_INPUT in games + others:
         raise InputError("A job cannot read standard input. Name a file.")
-    if entry.kind == "league":
-        games, options, others = entry.source, Options.parse(entry.options), entry.side_files
-    else:
-        games, options, others = [], Options(), _backtest_files(entry)
+    if reads_a_folder(entry):
+        games, others = [], _files_of_folder(entry)
     size = sum(_checked_size(path, published) for path in source_paths(games + others))
-    hashes = source_digests(games, options) if games else {}
-    return hashes | (source_digests(others, Options()) if others else {}), size
+    hashes = source_digests(games, Options(query=entry.options.get("query"))) if games else {}
+    return hashes | (source_digests(others) if others else {}), size
+
+
+def reads_a_folder(entry: Entry) -> bool:
+    """Is it a backtest of tournaments, and not of games?"""
+    return entry.kind == "backtest" and os.path.isdir(sources(entry)[0])  # noqa: PTH112
 
 
 def public_names(job: Job, entry: Entry, inputs: Iterable[str] = ()) -> PublicNames:
     """For every path that an entry's notes and errors may name."""
     named = [*entry.models, *_texts(entry.options.get("predictors"))]
     tables = [part for text in named for part in text.split(",") if os.sep in part or "/" in part]
-    return PublicNames(job.home, job.output, [*inputs, *entry.source, *entry.side_files, *tables])
+    paths = [*inputs, *map(os.path.expandvars, entry.source), *entry.side_files, *tables]
+    return PublicNames(job.home, job.output, paths)
+
+
+def _value_of(source: str) -> str:
+    if not (found := VARIABLE.fullmatch(source)):
+        return source
+    name = found[1] or found[2]
+    if not (value := os.environ.get(name, "").strip()):
+        raise InputError(
+            f"The environment variable {name} is not set. Set it to the database's address, where "
+            "the job is started: cron does not read your profile."
+        )
+    return value
 
 
 def _texts(value: object) -> list[str]:
@@ -52,7 +76,7 @@ def _checked_size(path: Path, published: Collection[Path]) -> int:
         return 0  # reading it will say what is wrong
 
 
-def _backtest_files(entry: Entry) -> list[str]:
+def _files_of_folder(entry: Entry) -> list[str]:
     from levelrank.api.tournaments import input_files
 
-    return [*map(str, input_files(entry.source[0], entry.options | {"model": entry.models}))]
+    return [*map(str, input_files(sources(entry)[0], entry.options | {"model": entry.models}))]

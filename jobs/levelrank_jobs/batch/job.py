@@ -4,14 +4,18 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
+from levelrank.api.inputs import without_password
 from levelrank.errors import InputError
 from levelrank.options import Options
+from levelrank.options.forecasts import FORECAST_MODEL
 from levelrank.options.functions import BACKTEST
+from levelrank.options.season import ProjectOptions, StandingsOptions
 from levelrank.registry import DEFAULT_MODEL
 from levelrank.runtime.files import real_path
 from levelrank_jobs.batch import job_keys
@@ -19,6 +23,7 @@ from levelrank_jobs.batch.job_table import JobTable
 
 RESERVED_NAMES = r"manifest\.json|index\.html|(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 LONGEST_NAME = 200  # bytes
+DEFAULT_MODELS = [FORECAST_MODEL, DEFAULT_MODEL]
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,13 @@ class Entry:
     side_files: list[str] = field(default_factory=list)  # that its options name
     compare_to: timedelta | None = None
     unit: str | None = None  # of the scores, such as "goals"
+    has_own_models: bool = True  # if not, games without scores get fewer
+    outlook: dict[str, dict[str, Any]] = field(default_factory=dict)  # each table's options
+
+    @property
+    def shown_source(self) -> list[str]:
+        """With no password."""
+        return [without_password(source) for source in self.source]
 
 
 @dataclass(frozen=True)
@@ -90,22 +102,56 @@ def _league(table: JobTable, top: JobTable) -> Entry:
     options = _among(top.written | table.written, job_keys.RATING_OPTIONS)
     with table.blamed("name"):
         Options.parse(options)
+    models, outlook = _models(own) or _models(shared), _outlook(table, top)
+    side_files = job_keys.files_among(options, job_keys.RATING_OPTIONS)
+    for name, asked in outlook.items():
+        side_files += job_keys.files_among(asked, job_keys.OUTLOOK[name])
     return Entry(
         kind="league",
         name=own["name"],
         folder=_folder(table, own["name"]),
         formats=given.get("formats", ["csv"]),
         source=own["games"],
-        models=_models(own) or _models(shared) or [DEFAULT_MODEL],
+        models=models or DEFAULT_MODELS,
         options=options,
-        side_files=job_keys.files_among(options, job_keys.RATING_OPTIONS),
+        side_files=list(dict.fromkeys(side_files)),
         compare_to=given.get("compare_to"),
         unit=given.get("unit"),
+        has_own_models=bool(models),
+        outlook=outlook,
     )
 
 
+def _outlook(table: JobTable, top: JobTable) -> dict[str, dict[str, Any]]:
+    """The options, as written, of each further table that a league asks for."""
+    asked = {}
+    for name, keys in job_keys.OUTLOOK.items():
+        owner = table if name in table.values else top
+        if (wish := owner.values.get(name, False)) is not False:
+            own = replace(owner, values={} if wish is True else wish, within=name)
+            own.checked(keys)
+            asked[name] = _among(table.written, {"fixtures"} & keys.keys()) | own.written
+    if "fixtures" in table.values and not any("fixtures" in each for each in asked.values()):
+        advice = "Add predictions = true or projection = true."
+        raise table.error("fixtures", f"Nothing uses these fixtures. {advice}")
+    if "projection" in asked:  # it ends by the rules of the standings
+        rules = _among(asked.get("standings", {}), job_keys.RULES)
+        asked["projection"] = rules | asked["projection"]
+    with table.blamed("standings"):
+        StandingsOptions.parse(asked.get("standings", {}))
+    with table.blamed("projection"):
+        ProjectOptions.parse(asked.get("projection", {}))
+    return asked
+
+
 def _backtest(table: JobTable, top: JobTable) -> Entry:
-    own = table.checked(job_keys.BACKTEST, required=("name", "data"))
+    if {"games", "data"} <= table.values.keys():
+        raise table.error("data", "games and data are both given. Keep one.")
+    if "games" in table.values:
+        start = () if "season" in table.values else ("test_from",)
+        own = table.checked(job_keys.BACKTEST_ON_GAMES, required=("name", *start))
+    else:
+        own = table.checked(job_keys.BACKTEST, required=("name", "data"))
     options = _among(table.written, job_keys.BACKTEST_OPTIONS)
     with table.blamed("name"):
         BACKTEST.parse(options | {"model": _models(own)})
@@ -114,13 +160,14 @@ def _backtest(table: JobTable, top: JobTable) -> Entry:
         name=own["name"],
         folder=_folder(table, own["name"]),
         formats=(top.checked(job_keys.TOP) | own).get("formats", ["csv"]),
-        source=[own["data"]],
+        source=own.get("games") or [own["data"]],
         models=_models(own),
         options=options,
+        side_files=job_keys.files_among(options, job_keys.BACKTEST_OPTIONS),
     )
 
 
-def _among(values: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+def _among(values: dict[str, Any], keys: Container[str]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key in keys}
 
 

@@ -5,7 +5,10 @@ from dataclasses import Field, fields
 from typing import Annotated, Any
 
 from levelrank.options import Options, functions, kinds
+from levelrank.options.forecasts import ELO
 from levelrank.options.kinds import Kind
+from levelrank.options.season import ProjectOptions, RulesOptions, StandingsOptions
+from levelrank.registry import MODELS
 from levelrank.runtime.export import WRITERS
 
 SOME_TEXT = {"pattern": r"^[^\x00]*[^\x00\s][^\x00]*\Z"}
@@ -35,16 +38,22 @@ def files_among(options: dict[str, Any], keys: dict[str, Any]) -> list[str]:
 
 
 def _forecast(value: Any) -> Any:
-    from levelrank.tournament.forecasts import FORECASTERS
-
     is_file = isinstance(value, str) and "." in value
-    return value if is_file else kinds.converted(value, _one_of(FORECASTERS))
+    return value if is_file else kinds.converted(value, _one_of(_forecast_names()))
+
+
+def _forecast_names() -> list[str]:
+    from levelrank.api.backtest import FOLDER_MODELS
+
+    return list(dict.fromkeys([*FOLDER_MODELS, *MODELS, ELO]))
 
 
 def _expected_forecast() -> str:
-    from levelrank.tournament.forecasts import FORECASTERS
+    return f"a file of ratings or one of {', '.join(_forecast_names())}"
 
-    return f"a file of ratings or one of {', '.join(FORECASTERS)}"
+
+def _game_forecast(value: Any) -> Any:
+    return ELO if str(value).lower() == ELO else kinds.converted(value, kinds.ModelName)
 
 
 def _one_of(words: Iterable[str]) -> Any:
@@ -59,6 +68,19 @@ Tables = Annotated[
 Formats = list_of(_one_of(WRITERS))
 Models = list_of(kinds.ModelName)
 Forecasts = list_of(Annotated[str, Kind(_expected_forecast, _forecast, limits=SOME_TEXT)])
+GameForecasts = list_of(
+    Annotated[str, Kind(lambda: f"one of {', '.join(MODELS)}, {ELO}", _game_forecast)]
+)
+Wish = Annotated[bool | dict[str, Any], Kind("true, false or a table of options")]
+
+# The further tables that a league can ask for, each with the keys of its own options.
+OUTLOOK = {
+    "standings": keys_of(fields(StandingsOptions)),
+    "predictions": {"model": kinds.ModelName, "fixtures": File},
+    "projection": {"model": kinds.ModelName, **keys_of(fields(ProjectOptions))},
+}
+del OUTLOOK["projection"]["until"]  # it is the league's
+RULES = keys_of(fields(RulesOptions))
 
 RATING_OPTIONS = keys_of(fields(Options))
 FOR_LEAGUES = {
@@ -67,6 +89,7 @@ FOR_LEAGUES = {
     "formats": Formats,
     "compare_to": kinds.Period,
     "unit": Quoted,
+    **dict.fromkeys(OUTLOOK, Wish),
     **RATING_OPTIONS,
 }
 TOP = {
@@ -77,7 +100,7 @@ TOP = {
     "backtest": Tables,
     **FOR_LEAGUES,
 }
-LEAGUE = {"name": Quoted, "games": list_of(Quoted), **FOR_LEAGUES}
+LEAGUE = {"name": Quoted, "games": list_of(Quoted), "fixtures": File, **FOR_LEAGUES}
 
 BACKTEST_OPTIONS = keys_of(functions.BACKTEST.declared())
 BACKTEST = {
@@ -87,4 +110,10 @@ BACKTEST = {
     "models": Forecasts,
     "formats": Formats,
     **BACKTEST_OPTIONS,
+}
+BACKTEST_ON_GAMES = {
+    **{key: kind for key, kind in BACKTEST.items() if key != "data"},
+    "games": list_of(Quoted),
+    "model": GameForecasts,
+    "models": GameForecasts,
 }

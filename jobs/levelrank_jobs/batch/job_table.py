@@ -43,7 +43,8 @@ class JobTable:
             try:
                 found[key] = converted(value, keys[key])
             except ValueError as kind:
-                raise self.error(key, f"{key} must be {kind}, not {value!r}.") from None
+                given = "" if "://" in repr(value) else f", not {value!r}"  # it may hold a password
+                raise self.error(key, f"{key} must be {kind}{given}.") from None
         for key in required:
             if key not in found:
                 raise self.error(key, f'This [[{self.kind}]] has no {key}. Add {key} = "...".')
@@ -64,7 +65,7 @@ class JobTable:
 
     def _unknown(self, key: str, keys: Keys) -> InputError:
         where = self.within or f"a [[{self.kind}]]"
-        where = f"in {where}" if self.kind else "at the top of a job file"
+        where = f"in {where}" if self.kind or self.within else "at the top of a job file"
         advice = suggestion(key, keys) or f" The keys are {', '.join(keys)}."
         if self.kind and key in TOP_ONLY:
             advice = " Move it to the top of the file."

@@ -35,7 +35,7 @@ class Tally:
         public, options = plan.public, plan.entry.options
         ends = {public(name): _row_ends(Path(name)) for name in read}
         digests = _games_digests(public(read), plan)
-        return cls(games, public(plan.entry.source), public(options), digests, ends)
+        return cls(games, public(plan.entry.shown_source), public(options), digests, ends)
 
     def packed(self) -> bytes:
         about = {name: value for name, value in vars(self).items() if name != "games"}

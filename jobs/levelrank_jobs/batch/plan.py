@@ -64,6 +64,7 @@ class Plan:
     input_bytes: int
     read: dict[str, str] = field(default_factory=dict)  # the hash of each, as it was read
     units: list[Unit] = field(default_factory=list)
+    outlook_key: str | None = None  # of its standings, predictions and projection
     notes: list[Note] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
@@ -74,9 +75,15 @@ class Plan:
         fitted = {unit.options.model for unit in self.units}
         return [model for model in self.entry.models if model in fitted]
 
+    @property
+    def cache_keys(self) -> list[str]:
+        return [unit.key for unit in self.units] + ([self.outlook_key] if self.outlook_key else [])
+
     def fingerprint(self, program: str, inputs: dict[str, str]) -> str:
         """A key for all that the published files follow from."""
-        return key_of(program, vars(self.entry), sorted(inputs.items()))
+        return key_of(
+            program, vars(self.entry) | {"source": self.entry.shown_source}, sorted(inputs.items())
+        )
 
     def note_reads(self, digests: dict[str, str]) -> None:
         """A file that was read in two states gets both hashes, so it will count as changed."""

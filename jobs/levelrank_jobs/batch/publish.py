@@ -15,6 +15,7 @@ from levelrank.options import Options
 from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import Cache, unpack
 from levelrank_jobs.batch.folder import PIECES, in_formats, sweep_pieces, write_together
+from levelrank_jobs.batch.outlook import cached_outlook
 from levelrank_jobs.batch.plan import Plan, Record, Setting, Unit
 from levelrank_jobs.batch.tracking import Track, tracked
 from levelrank_jobs.site.front import league_card
@@ -46,9 +47,12 @@ def publish(plan: Plan, setting: Setting) -> Record:
     league = Directory.restored(*unpack(setting.cache.require(plan.key("directory"))))
     models = {name: _model(name, league, options, plan, setting) for name in plan.models}
     notes = plan.public(plan.notes + options.idle_notes([*models]) + _said_once(models))
+    outlook, more_notes = cached_outlook(plan.outlook_key, setting.cache, notes)
+    notes += more_notes
     updated = max(model.track.updated for model in models.values())
     shown = [model.results for model in models.values()]
-    results = LeagueResults(entry.name, options, shown, notes, updated, entry.unit)
+    further = (outlook.get(name) for name in ("standings", "predictions", "projection"))
+    results = LeagueResults(entry.name, options, shown, notes, updated, entry.unit, *further)
 
     # What the next run compares with goes first, and the page that readers open goes last.
     kept = lost_games.new_tally(plan, setting)
@@ -56,6 +60,8 @@ def publish(plan: Plan, setting: Setting) -> Record:
     for name, model in models.items():
         kept |= model.track.new_snapshot
         contents |= in_formats(model.results.table, folder / name, entry.formats)
+    for name, table in outlook.items():
+        contents |= in_formats(table, folder / name, entry.formats)
     contents |= {folder / name: content for name, content in league_files(results).items()}
     card = league_card(results)
     hashes = write_together(kept | contents)

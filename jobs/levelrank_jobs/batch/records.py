@@ -5,7 +5,7 @@ from typing import Any
 
 from levelrank_jobs.batch import log, manifest
 from levelrank_jobs.batch.job import Entry, Job
-from levelrank_jobs.batch.plan import Failure, Plan, Record, Unit
+from levelrank_jobs.batch.plan import Failure, Plan, Record
 from levelrank_jobs.batch.privacy import PublicNames
 
 
@@ -31,19 +31,20 @@ class Records:
         entry = plan.entry
         # A backtest lists every file that it might read, and a league just those that it does.
         inputs = plan.read if entry.kind == "league" else plan.inputs | plan.read
-        options = {"models": entry.models, "formats": entry.formats, **entry.options}
+        options: Record = {"models": plan.models or entry.models, "formats": entry.formats}
+        options |= entry.options | entry.outlook
         if entry.compare_to:
             options["compare_to"] = f"{entry.compare_to.days}d"
         self._records[entry.name] = record = {
             "status": "published",
             "folder": entry.folder,
-            "games": plan.public(entry.source) if entry.kind == "league" else [],
+            "games": plan.public(entry.shown_source) if entry.kind == "league" else [],
             "inputs": plan.public(inputs),
             "options": plan.public(options),
             "seconds": {stage: round(taken, 3) for stage, taken in plan.seconds.items()},
             **outcome,
             "fingerprint": plan.fingerprint(program, inputs),
-            "cache": [unit.key for unit in plan.units],
+            "cache": plan.cache_keys,
         }
         log.published(entry, record, sorted(plan.last["files"].keys() - record["files"].keys()))
 
@@ -52,7 +53,7 @@ class Records:
         entry: Entry,
         public: PublicNames,
         failures: Sequence[Failure],
-        units: Sequence[Unit] = (),
+        cache_keys: Sequence[str] = (),
     ) -> None:
         """The record of the last good files stands, and so do the results behind them."""
         details = {
@@ -64,7 +65,7 @@ class Records:
             for season, model, error in details
         ]
         self.failures += [failure | {"error": public(failure["error"])} for failure in listed]
-        self.keep_in_cache(*(unit.key for unit in units))  # the next run may use them
+        self.keep_in_cache(*cache_keys)  # the next run may use them
         last = self.last(entry)
         self._records[entry.name] = self._without_folders(last) | {"status": "failed"}
         log.failed(entry, listed, [*details.values()], kept=bool(last["files"]))

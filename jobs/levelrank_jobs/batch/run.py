@@ -65,10 +65,10 @@ class _Run:
 
     def bring_up_to_date(self, request: Request) -> None:
         plans = list(self._changed())
-        is_large = sum(plan.input_bytes for plan in plans) >= LARGE_JOB
-        workers = Workers(request.jobs or self.job.jobs, 0 if is_large else LARGE_TASK)
+        workers = Workers(request.jobs or self.job.jobs, _isolate_from(plans))
         leagues = [plan for plan in plans if plan.entry.kind == "league"]
         leagues = list(self._split(leagues, workers))
+        leagues = list(self._look_ahead(leagues, workers))
         self._compute(leagues, request.cluster, workers)
         self._publish(leagues, "publish:publish", workers)
         # On a cluster, a backtest reads its files in this process and sends its parts from here.
@@ -116,6 +116,15 @@ class _Run:
             plan.seconds["fit"] = 0.0
             yield plan
 
+    def _look_ahead(self, plans: list[Plan], workers: Workers) -> Iterator[Plan]:
+        """The leagues that are still good, with any standings, predictions and projection."""
+        yield from (plan for plan in plans if not plan.entry.outlook)
+        asking = [plan for plan in plans if plan.entry.outlook]
+        for plan, outcome in self._for_each(asking, "outlook:outlook", workers, "project"):
+            plan.outlook_key, read = outcome
+            plan.note_reads(read)
+            yield plan
+
     def _compute(self, plans: list[Plan], cluster: Pool | None, workers: Workers) -> None:
         """Put each missing unit's result in the cache, or its failure in its plan."""
         missing = [(plan, unit) for plan in plans for unit in plan.units if not unit.cached]
@@ -144,7 +153,7 @@ class _Run:
     def _publish(self, plans: list[Plan], stage: str, workers: Workers) -> None:
         for plan in plans:
             if plan.failures:
-                self.records.failed(plan.entry, plan.public, plan.failures, plan.units)
+                self.records.failed(plan.entry, plan.public, plan.failures, plan.cache_keys)
         ready = [plan for plan in plans if not plan.failures]
         for plan, outcome in self._for_each(ready, stage, workers, "publish"):
             self.records.published(plan, outcome, self.setting.program)
@@ -157,17 +166,26 @@ class _Run:
         def task_at(index: int) -> Task:
             return Task(stage, (plans[index], self.setting), self.setting.home)
 
-        guesses = [
-            plan.input_bytes * SECONDS_PER_BYTE
-            if plan.entry.kind == "league"
-            else SECONDS_PER_BACKTEST
-            for plan in plans
-        ]
+        guesses = [_expected_seconds(plan, step) for plan in plans]
         for index, result in workers.stream(attempt, task_at, guesses, f"{step.title()}ing"):
             plan = plans[index]
             outcome, plan.seconds[step], read = as_attempt(result)
             plan.note_reads(read)
             if isinstance(outcome, Failure):
-                self.records.failed(plan.entry, plan.public, [outcome], plan.units)
+                self.records.failed(plan.entry, plan.public, [outcome], plan.cache_keys)
             else:
                 yield plan, outcome
+
+
+def _isolate_from(plans: list[Plan]) -> float:
+    """The size of task that gets a worker, so that its death cannot end the other entries' work."""
+    if len(plans) == 1:
+        return 10 * LARGE_TASK  # there are no others, and workers are slow to start
+    return 0 if sum(plan.input_bytes for plan in plans) >= LARGE_JOB else LARGE_TASK
+
+
+def _expected_seconds(plan: Plan, step: str) -> float:
+    if plan.entry.kind == "backtest":
+        return SECONDS_PER_BACKTEST
+    fitting = max(unit.seconds for unit in plan.units) if step == "project" else 0
+    return plan.input_bytes * SECONDS_PER_BYTE + fitting

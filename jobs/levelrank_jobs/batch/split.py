@@ -6,13 +6,28 @@ from itertools import product
 
 from levelrank.api.inputs import recorded_reads
 from levelrank.api.season import expected_seconds, seasons_up_to, spans_seasons
-from levelrank.api.units import Directory, Games, Portion, Season, options_for_fits, read_seasons
+from levelrank.api.units import (
+    Directory,
+    Games,
+    Portion,
+    Season,
+    options_for_fits,
+    read_with_public_names,
+    split_seasons,
+)
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.registry import MODELS
 from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import key_of, pack
+from levelrank_jobs.batch.inputs import sources
 from levelrank_jobs.batch.plan import Plan, Setting, Unit
+
+NO_SCORES = Note(
+    "no scores",
+    "The games have no scores, so there is no least-squares table.",
+    advice='For a table of each season alone, add "bradley-terry" to the models.',
+)
 
 
 def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[str, str]]:
@@ -20,16 +35,23 @@ def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[st
 
     The notes on the games come too, and the hash of each input as it was read.
     """
-    options = Options.parse(plan.entry.options)
+    models = plan.entry.models
+    # If any model rates season by season, the games must allow that.
+    strictest = min(models, key=lambda model: MODELS[model].spans_seasons)
+    options = Options.parse(plan.entry.options | {"model": strictest})
     with recorded_reads() as read:
-        games, seasons = read_seasons(plan.entry.source, options, plan.public)
+        games = read_with_public_names(sources(plan.entry), options, plan.public)
+    if not plan.entry.has_own_models and games.rows["home_score"].is_null().all():
+        models = [model for model in models if not MODELS[model].needs_scores]
+        options, games = replace(options, model=models[0]), games.noting(NO_SCORES)
+    seasons = split_seasons(games, options)
     wanted = list(seasons)
-    if any(MODELS[model].spans_seasons for model in plan.entry.models):
-        seasons = seasons_up_to(wanted[-1], games, options)
+    if spanning := [model for model in models if MODELS[model].spans_seasons]:
+        seasons = seasons_up_to(wanted[-1], games, replace(options, model=spanning[0]))
     directory = Directory.of(seasons)
     lost_games.check(directory.results(), read, plan, setting)
     setting.cache.put(plan.key("directory"), pack(*directory.stored()))
-    by_model = [options_for_fits(replace(options, model=m), games) for m in plan.entry.models]
+    by_model = [options_for_fits(replace(options, model=m), games) for m in models]
     return list(_units(plan, seasons, wanted, by_model, setting)), list(games.notes), read
 
 

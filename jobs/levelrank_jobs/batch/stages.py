@@ -1,5 +1,6 @@
 """Running one stage on one entry or unit, in whichever process, so that it cannot end the run."""
 
+import re
 import time
 from contextlib import chdir, nullcontext
 from pathlib import Path
@@ -50,4 +51,7 @@ def failure_of(error: BaseException) -> Failure:
         return Failure(error.message)
     if isinstance(error, MemoryError):
         return Failure("Out of memory. Use fewer --jobs, or no_se = true.")
-    return Failure(f"Unexpected {type(error).__name__}.", detail=str(error))
+    # The address of a database may hold a password.
+    return Failure(
+        f"Unexpected {type(error).__name__}.", detail=re.sub(r"://\S*", "://...", str(error))
+    )

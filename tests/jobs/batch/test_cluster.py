@@ -6,8 +6,10 @@ import socket
 from importlib.util import find_spec
 
 import pytest
+from polars.testing import assert_frame_equal
 
 import levelrank
+from levelrank.runtime import parallel
 from levelrank_jobs.batch import stages
 from tests.conftest import need
 from tests.tournament.fields import write_folder
@@ -117,11 +119,18 @@ def test_a_worker_with_other_code_gives_the_cache_nothing(site, monkeypatch):
 def test_a_backtest_sends_its_folds_to_the_cluster(site, monkeypatch):
     write_folder(site.folder, [2011, 2012, 2013], prefix="W")
     site.job.write_text("formats = 'parquet'\n[[backtest]]\nname = 'march'\ndata = '.'\n")
+    games = "[[backtest]]\nname = 'games'\ngames = 'south.csv'\ntest_from = 2025-03-01\n"
+    site.job.write_text(site.job.read_text() + games)
     expected = levelrank.backtest(site.folder)
+    on_games = levelrank.backtest(site.folder / "south.csv", test_from="2025-03-01")
     address, _ = start_cluster(site, "watch", 3)
     monkeypatch.setattr("levelrank.runtime.parallel.Workers._run", only_whole_stages)
+    labels = set()
+    monkeypatch.setattr(parallel, "advance", lambda label, *_: labels.add(label))
     site.run("--scheduler", address)
+    assert {"Folds", "dynamic"} <= labels
     assert site.table("march", "backtest").equals(expected)
+    assert_frame_equal(site.table("games", "backtest"), on_games)
 
 
 def only_whole_stages(workers, work, task_at, seconds):

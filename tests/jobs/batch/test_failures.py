@@ -8,7 +8,7 @@ import polars as pl
 import psutil
 import pytest
 
-ONE_LEAGUE = '[[league]]\nname = "south"\ngames = "south.csv"\n'
+ONE_LEAGUE = '[[league]]\nname = "south"\ngames = "south.csv"\nmodels = "least-squares"\n'
 
 
 def is_running(pid):

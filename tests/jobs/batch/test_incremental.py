@@ -26,8 +26,9 @@ OPTIONS = [
     "team_info = 'info.csv'",
     "confidence = 0.8",
     "all_together = true",
+    "season = 2023",
 ]
-MODELS = ["least-squares", "bradley-terry", "offense-defense"]
+MODELS = ["least-squares", "bradley-terry", "dynamic"]
 
 
 class Nights:
@@ -40,7 +41,7 @@ class Nights:
         self.unused = list(games.iter_slices(len(games) // 6))
         self.data = site.folder / "data"
         self.data.mkdir()
-        self.options, self.models = set(), {MODELS[0]}
+        self.options, self.models = set(), {MODELS[seed % 3]}
         (site.folder / "aliases.csv").write_text("alias,team\nSim 01,Aardvarks\n")
         self.change_team_info()
         self.add_file()
@@ -120,7 +121,9 @@ def test_an_incremental_run_equals_a_run_from_nothing(site, seed):
 def test_a_file_that_is_other_just_while_it_is_read_counts_as_changed(
     site, monkeypatch, module, step, name
 ):
-    league = 'name = "north"\ngames = "north.csv"\nteam_info = "info.csv"\n'
+    league = (
+        'models = "least-squares"\nname = "north"\ngames = "north.csv"\nteam_info = "info.csv"\n'
+    )
     site.job.write_text(f"formats = 'parquet'\n[[league]]\n{league}")
     (site.folder / "info.csv").write_text("team,class\nSim 01,A\nSim 03,B\n")
     path, work = site.folder / name, getattr(module, step)

@@ -37,6 +37,13 @@ def named(*names):
         (LEAGUE + '[[backtest]]\nname = "A"\ndata = "."\n', ["line 5", "share a folder"]),
         ('[[backtest]]\nname = "b"\ndata = "."\nmodels = ["sedes"]\n', ["line 4", "seeds"]),
         ('[[backtest]]\nname = "b"\ndata = "."\nseasons = "all"\n', ["line 4", "2009-2014"]),
+        ('[[backtest]]\nname = "b"\ngames = "g.csv"\n', ["line 1", "no test_from"]),
+        ('[[backtest]]\nname = "b"\ngames = "g.csv"\nmodel = "seeds"\n', ["line 4", "elo"]),
+        (named("index.html"), ["cannot name a folder"]),
+        (LEAGUE + "standings = 'yes'\n", ["line 4", "true, false or a table"]),
+        (LEAGUE + "standings = { point = '3-1-0' }\n", ["line 4", 'Did you mean "points"']),
+        (LEAGUE + "confidence = 0.5\n[league.projection]\nconfidence = 5\n", ["line 6", "0.95"]),
+        (LEAGUE + "fixtures = 'f.csv'\n", ["line 4", "predictions = true"]),
         ('[[backtest]]\nname = "b"\ndata = "."\nvalidaton = 1\n', ['Did you mean "validation"']),
     ],
 )

@@ -4,9 +4,14 @@ import errno
 import json
 import os
 import shutil
+from datetime import datetime
 from itertools import count
+from pathlib import Path
 
 import pytest
+
+from levelrank_jobs.site import league
+from levelrank_jobs.site.templating import time_in_words
 
 JOB = 'formats = ["csv", "parquet"]\n[[league]]\nname = "south"\ngames = "south.csv"\n'
 JOB += 'models = "least-squares"\n'
@@ -91,3 +96,47 @@ def test_a_job_may_be_renamed_and_moved_with_its_output(south):
     south.job.rename(south.folder / "ratings.toml")
     moved = south.folder.rename(south.signals / "moved")
     assert south.cli("run", moved / "ratings.toml").status == 0
+
+
+def test_the_front_page_is_written_on_every_run_and_shows_a_failure(south):
+    front, games = south.out / "index.html", south.folder / "south.csv"
+    south.job.write_text("title = 'Lakes & Rivers'\n" + JOB)
+    south.run()
+    leader = south.table("south")["team"][0]
+    front.unlink()
+    assert "unchanged" in south.run().err
+    checked = time_in_words(datetime.fromisoformat(south.manifest["started"]))
+    assert all(text in front.read_text() for text in (leader, "Lakes &amp; Rivers", checked))
+    assert "update failed" not in front.read_text()
+    games.unlink()
+    south.run(status=1)
+    assert all(text in front.read_text() for text in (leader, "update failed"))
+
+
+def test_an_index_page_of_the_users_own_stays(south):
+    (south.out / "index.html").write_text("<h1>Our levelrank tables</h1>")
+    assert "index.html is not levelrank's" in south.run().err
+    assert (south.out / "index.html").read_text() == "<h1>Our levelrank tables</h1>"
+
+
+def test_pieces_go_in_before_their_page_and_do_not_pile_up(south, monkeypatch):
+    monkeypatch.setattr(league, "WHOLE_UP_TO", 0)
+    pieces, page, replace = south.out / "south/pieces", south.out / "south/report.html", os.replace
+    renamed, recorded = [], []
+
+    def watched(source, target):
+        renamed.append(Path(target))
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", watched)
+    for row in range(3):
+        south.correct("south", row)
+        south.run()
+        assert [path for path in renamed if page.parent in path.parents][-1] == page
+        recorded.append(set(south.manifest["leagues"]["south"]["pieces"]))
+        (pieces / "mine.js").touch()
+    assert {path.name for path in pieces.iterdir()} == recorded[1] | recorded[2] | {"mine.js"}
+    assert recorded[0] - recorded[1] - recorded[2]
+    (lost := pieces / recorded[2].pop()).unlink()
+    south.run()
+    assert lost.exists()

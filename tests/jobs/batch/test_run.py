@@ -144,7 +144,7 @@ def test_the_cache_stays_bounded_and_only_own_files_go(site):
         site.correct("north", row)
         site.run()
     assert len(site.cache()) == size + 1
-    site.job.write_text('[[league]]\nname = "north"\ngames = "north.csv"\n')
+    site.job.write_text('[[league]]\nname = "north"\ngames = "north.csv"\nmodel = "least-squares"')
     assert "left in place: bradley-terry.csv" in site.run().err
     assert len(site.cache()) == 6  # three seasons, a history, the front page and my.entry
     assert [(site.out / name).read_text() for name in names] == ["mine"] * 4

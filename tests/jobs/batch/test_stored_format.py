@@ -81,7 +81,7 @@ def test_the_stored_sample_is_still_read(cli, stevens, tmp_path):
     assert now["tables"]["least-squares"]["compared_with"] == snapshot
     table = pl.read_parquet(tmp_path / "site/stevens/least-squares.parquet")
     assert_changes_since(table, pl.read_parquet(SAMPLE / "site/stevens" / snapshot))
-    for stored, written in [(old, new), (was, now), (was["units"][0], now["units"][0])]:
+    for stored, written in [(old, new), (was, now), (was["units"][0], now["units"][-1])]:
         assert stored.keys() <= written.keys()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from levelrank.errors import TooLargeError
 from levelrank.notes import Note
 from levelrank.options.tournaments import USUAL_SIMULATIONS, PoolOptions
-from levelrank.runtime.parallel import one_thread
+from levelrank.runtime.threads import one_thread
 from levelrank.tournament.bracket.picks import allowed_picks, pick_values
 from levelrank.tournament.forecasts.scores import standard_error
 from levelrank.tournament.outlook import Answer, Outlook
