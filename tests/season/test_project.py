@@ -175,10 +175,14 @@ def test_a_model_of_wins_borrows_its_margins():
     assert set(results.lower_score.flat) == {10, 20}
 
 
-def test_ranges_of_whole_wins_hold_their_share_on_average():
+def test_a_range_is_the_narrowest_that_holds_its_share():
     random = np.random.default_rng(0)
-    wins = random.binomial(8, random.uniform(0.2, 0.8, (200, 1)), (200, 2000))
-    histogram = Histogram(np.zeros(200), np.full(200, 8))
+    wins = 3 + random.binomial(8, np.linspace(0, 1, 30)[:, None], (30, 200))
+    histogram = Histogram(np.full(30, 3), np.full(30, 11))
     histogram.add(wins)
-    low, high = histogram.middle_range(0.9)
-    assert np.mean((low[:, None] <= wins) & (wins <= high[:, None])) == approx(0.9, abs=0.025)
+    for own, low, high in zip(wins, *histogram.narrowest_range(0.9), strict=True):
+        held = {
+            (a, b): np.mean((a <= own) & (own <= b)) for a in range(3, 12) for b in range(a, 12)
+        }
+        best = min((b - a, -share) for (a, b), share in held.items() if share >= 0.9)
+        assert (high - low, -held[low, high]) == best

@@ -57,7 +57,7 @@ def projection_columns(
     figures["games_left"] = competition.games_left
     histograms = {"wins": tallies.wins, "points": tallies.points}
     for name in [name for name in histograms if name in figures]:
-        low, high = histograms[name].middle_range(options.confidence)
+        low, high = histograms[name].narrowest_range(options.confidence)
         figures[f"expected_{name}"] = histograms[name].mean()
         figures |= {f"{name}_low": _whole(low), f"{name}_high": _whole(high)}
 

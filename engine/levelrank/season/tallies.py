@@ -32,18 +32,21 @@ class Histogram:
     def mean(self) -> Floats:
         return np.asarray(self.sums / self.counts.sum(axis=1))
 
-    def middle_range(self, level: float) -> tuple[Floats, Floats]:
-        """The range that holds about this share of the seasons, ends included.
+    def narrowest_range(self, level: float) -> tuple[Floats, Floats]:
+        """The narrowest range that holds this share of the seasons; the fullest, if several do.
 
-        Each end is the value that leaves a tail nearest to its half of the rest. Ordinary
-        quantiles would make a 90% range of a few whole numbers hold 96%.
+        Quantiles would round both ends outwards, so that a 90% range of a few wins held 96%.
         """
-        shares = self.counts / self.counts.sum(axis=1, keepdims=True)
-        midpoints = shares.cumsum(axis=1) - shares / 2
-        tail = (1 - level) / 2
-        low: Ints = (midpoints < tail).sum(axis=1)
-        high: Ints = (midpoints <= 1 - tail).sum(axis=1) - 1
-        low, high = np.minimum(low, high), np.maximum(low, high)
+        teams, bins = self.counts.shape
+        seasons = int(self.counts[0].sum())
+        through = self.counts.cumsum(dtype=np.int64)  # running on from each team to the next
+        before = through - self.counts.ravel()
+        last = through.searchsorted(before + np.ceil(level * seasons - 1e-9))
+        first = np.arange(teams * bins)
+        held = through[last.clip(max=first[-1])] - before
+        cost = np.where(last // bins == first // bins, last - first - held / (seasons + 1), np.inf)
+        low = cost.reshape(teams, bins).argmin(axis=1)
+        high = last.reshape(teams, bins)[np.arange(teams), low] % bins
         return self.least + self.step * low, self.least + self.step * high
 
 
