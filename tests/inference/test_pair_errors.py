@@ -23,7 +23,9 @@ def naive_errors(estimate):
 
 def test_exact_errors_are_those_of_a_dense_inverse(estimate):
     expected = naive_errors(estimate)[np.tril_indices(500, -1)]
-    np.testing.assert_allclose(exact_errors(estimate), expected, rtol=1e-7)
+    np.testing.assert_allclose(
+        exact_errors(estimate.covariance_times(np.eye(500))), expected, rtol=1e-7
+    )
 
 
 def test_the_compact_form_is_about_as_close_on_all_pairs_as_it_says(estimate):
@@ -38,10 +40,12 @@ def test_the_compact_form_is_about_as_close_on_all_pairs_as_it_says(estimate):
     assert stated < 0.025
 
 
-def test_rank_ranges_without_draws_are_near_the_drawn_ones(estimate):
+def test_cheaper_rank_ranges_are_near_those_drawn_from_the_fit(estimate):
     compact = CompactErrors.of(estimate, estimate.rating_variance())
     found = approximate_rank_ranges(estimate, compact.about_group_mean(estimate.league.group), 0.95)
     drawn = rank_ranges(estimate, 0.95)
+    from_matrix = rank_ranges(estimate, 0.95, estimate.covariance_times(np.eye(500)))
     width = drawn["rank_worst"] - drawn["rank_best"] + 1
     for end in drawn:
         assert np.median(np.abs(found[end] - drawn[end]) / width) < 0.04
+        assert np.median(np.abs(from_matrix[end] - drawn[end]) / width) < 0.04

@@ -3,15 +3,14 @@
 Teams are numbered by their row in the frame `teams`.
 """
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from levelrank.api.season import SeasonFit
+from levelrank.api.flags import flagged_games
+from levelrank.api.season import SeasonFit, spans_seasons
 from levelrank.arrays import Bools, Floats
-from levelrank.errors import LevelrankError
 from levelrank.inference.frames import frame
 from levelrank.inference.pair_errors import (
     CompactErrors,
@@ -20,16 +19,14 @@ from levelrank.inference.pair_errors import (
     verdict_grid,
 )
 from levelrank.inference.rank_range import rank_ranges
-from levelrank.models import fit_model
 from levelrank.models.estimate import Estimate
-from levelrank.models.league import League
 from levelrank.models.pairings import Pairings
 from levelrank.options import Options
-from levelrank.registry import DEFAULT_MODEL
 from levelrank.runtime.threads import one_thread
 
-# Up to so many teams every pair's error is kept: in the latest season, and in an earlier one.
-EXACT_TEAMS, EXACT_TEAMS_EARLIER = 2500, 400
+# Up to so many teams every pair's error is kept: in the latest season, in an earlier one, and in
+# an earlier one of a model that spans seasons, where each team costs a solve through them all.
+EXACT_TEAMS, EXACT_TEAMS_EARLIER, EXACT_TEAMS_LINKED = 2500, 400, 100
 MOST_GAMES = 1_000_000  # a larger season has its table and flags, and no games or comparisons
 PLOTTED_GAMES, PLOTTED_GAMES_EARLIER = 2000, 300
 
@@ -62,53 +59,11 @@ def season_evidence(fit: SeasonFit, options: Options, latest: bool) -> Evidence:
         }
         evidence = Evidence(_about(estimate), frames)
         if len(flagged) <= MOST_GAMES:
-            is_exact = league.size <= (EXACT_TEAMS if latest else EXACT_TEAMS_EARLIER)
-            by_game = {"flagged": flagged} | _add_errors(evidence, estimate, options, is_exact)
+            by_game = {"flagged": flagged} | _add_errors(evidence, estimate, options, latest)
             frames["games"] = _games_from_both_sides(estimate, by_game)
             if carried := _carried(estimate):
                 frames["carried"] = pl.concat(carried).sort("team", maintain_order=True)
     return evidence
-
-
-def flagged_games(fit: SeasonFit, options: Options) -> tuple[Bools, pl.DataFrame]:
-    """Which games look wrong, in the league's order, and a table of them with their scores.
-
-    A model that takes no margins cannot see a mistyped score, so least squares looks for it.
-    """
-    estimate, league = fit.estimate, fit.estimate.league
-    games, flagged = league.games, np.zeros(len(league.home), dtype=bool)
-    expected = np.full(len(flagged), np.nan)  # by row as read
-    if estimate.has_errors:
-        for checker, rows in _checkers(estimate, options):
-            found = np.flatnonzero(checker.blunders())
-            as_read = rows[checker.league.order[found]]
-            flagged[as_read] = True
-            if len(found) and checker.outcomes.has_margins:
-                edges = checker.edges(checker.league.played.take(found))
-                expected[as_read] = checker.outcomes.expected(edges).mean
-    chosen = games.rows.filter(flagged)
-    table = chosen.select("line", "date", "home_score", "away_score", "result").with_columns(
-        file=pl.Series(games.files).gather(chosen["file"]),
-        home=games.teams.gather(chosen["home"]),
-        away=games.teams.gather(chosen["away"]),
-        expected=pl.Series(expected[flagged], nan_to_null=True),
-    )
-    return flagged[league.order], table
-
-
-def _checkers(estimate: Estimate, options: Options) -> list[tuple[Estimate, Any]]:
-    """The estimates that look for blunders, each with the rows as read that it was fitted to."""
-    games = estimate.league.games
-    checkers = [(estimate, np.arange(len(games.rows)))]
-    has_scores = games.rows["home_score"].is_not_null()
-    if estimate.outcomes.has_margins or not has_scores.any():
-        return checkers
-    by_margins = replace(options, model=DEFAULT_MODEL, paper=False, anchor=(), cap=None)
-    try:
-        checker = fit_model(League.of(games.keep(has_scores), by_margins), by_margins)
-    except LevelrankError:
-        return checkers  # too few scores to check each other
-    return [*checkers, (checker, has_scores.arg_true().to_numpy())]
 
 
 def _about(estimate: Estimate) -> dict[str, Any]:
@@ -144,19 +99,23 @@ def _residual_sample(
 
 
 def _add_errors(
-    evidence: Evidence, estimate: Estimate, options: Options, is_exact: bool
+    evidence: Evidence, estimate: Estimate, options: Options, latest: bool
 ) -> dict[str, Floats]:
     """Add what comparisons and rank ranges need. Gives the part of it that goes with the games."""
     league, variance = estimate.league, estimate.rating_variance()
     if not np.nanmax(variance, initial=0) > 0:
         return {}  # no standard errors, or games with no noise at all
+    is_costly = not latest and spans_seasons(options)
+    most = EXACT_TEAMS if latest else EXACT_TEAMS_LINKED if is_costly else EXACT_TEAMS_EARLIER
+    is_exact = league.size <= most
     about: dict[str, Any] = {"isExact": is_exact}
     by_game, by_team = {}, {}
     if is_exact:
-        errors = exact_errors(estimate)
+        covariance = estimate.covariance_times(np.eye(league.size))
+        errors = exact_errors(covariance)
         values = _logarithms(errors)
         if not options.rank_range:
-            by_team = rank_ranges(estimate, options.confidence)
+            by_team = rank_ranges(estimate, options.confidence, covariance if is_costly else None)
     else:
         compact = CompactErrors.of(estimate, variance)
         values = compact.shared.ravel()

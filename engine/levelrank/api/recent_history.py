@@ -48,8 +48,7 @@ def _dates(games: Games, options: Options) -> list[date]:
     if options.half_life:
         span = min(span, max(math.ceil(HALF_LIVES * options.half_life), 365))
     unit = 7 if span > 21 else 1
-    days = dates_of(games, timedelta(days=unit * math.ceil(span / (most + 1) / unit)))[
-        -most - 1 : -1
-    ]
+    step = timedelta(days=unit * math.ceil(span / (most + 1) / unit))
+    days = dates_of(games, step)[:-1][-most:]
     known = played.search_sorted(pl.Series(days, dtype=pl.Date), "right").to_list()
     return [day for day, now, before in zip(days, known, [0, *known], strict=False) if now > before]

@@ -27,9 +27,8 @@ GRID_T = np.concatenate([np.arange(0, 4, 0.02), np.arange(4, 8.1, 0.5)])
 SURE = 1e-9  # a chance is kept this far from 0 and 1, so that it has log-odds
 
 
-def exact_errors(estimate: Estimate) -> Floats:
+def exact_errors(covariance: Floats) -> Floats:
     """The standard error of rᵢ − rⱼ for all j < i, row after row."""
-    covariance = estimate.covariance_times(np.eye(estimate.league.size))
     variance = covariance.diagonal()
     differences = variance[:, None] + variance - 2 * covariance
     below_diagonal: Floats = differences[np.tri(len(variance), k=-1, dtype=bool)]

@@ -14,10 +14,13 @@ DRAWS = 1000
 SEED = 0
 
 
-def rank_ranges(estimate: Estimate, confidence: float) -> dict[str, Floats]:
+def rank_ranges(
+    estimate: Estimate, confidence: float, covariance: Floats | None = None
+) -> dict[str, Floats]:
     """The best and the worst rank of each team in the middle `confidence` of the draws.
 
-    If the games give each side's class, the same draws also give its ranks within that.
+    If the games give each side's class, the same draws also give its ranks within that. A caller
+    that has the ratings' whole `covariance` can have the draws made from it, and not from the fit.
     """
     estimate.require_errors()
     league = estimate.league
@@ -36,7 +39,13 @@ def rank_ranges(estimate: Estimate, confidence: float) -> dict[str, Floats]:
     extremes = {name: np.empty((len(ranked), 0), dtype=np.int32) for name in rankings}
     batches = -(-DRAWS * league.size // BATCH_ENTRIES)
     for batch in np.array_split(np.arange(DRAWS), batches):
-        drawn = np.ascontiguousarray(estimate.draw(random, len(batch)).ratings[ranked].T)
+        if covariance is None:
+            drawn = estimate.draw(random, len(batch)).ratings.T
+        else:
+            drawn = random.multivariate_normal(
+                estimate.ratings, covariance, len(batch), "ignore", method="eigh"
+            )
+        drawn = np.ascontiguousarray(drawn[:, ranked])
         for name, rivals in rankings.items():
             ranks = np.sort(np.hstack([extremes[name], _ranks(drawn, rivals[ranked]).T]))
             has_middle = ranks.shape[1] > 2 * tail

@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from levelrank import Fit, InputError
-from levelrank.api.evidence import flagged_games, season_evidence
+from levelrank.api.evidence import season_evidence
+from levelrank.api.flags import flagged_games
 from levelrank.api.recent_history import latest_history
 from levelrank.api.season import SeasonFit, seasons_up_to
 from levelrank.notes import Note, Place

@@ -147,9 +147,7 @@ def facts(summary: Mapping[str, Any], in_points: bool, unit: str) -> list[list[s
 
 def accuracy_in_words(pairs: Mapping[str, Any]) -> str:
     """How near the compact form comes to the exact errors."""
-    opening = (
-        "In a league this large, the uncertainty between two teams that have not met is estimated."
-    )
+    opening = "With this many teams, the uncertainty between two that have not met is estimated."
     if not pairs["pairs"]:
         return opening
     most, worst = (math.ceil(1000 * pairs[name]) / 10 for name in ("most", "worst"))
