@@ -18,6 +18,7 @@ from levelrank.games.read import read_games
 from levelrank.games.seasons import Season as Season
 from levelrank.games.seasons import split_seasons as split_seasons
 from levelrank.games.table import Games as Games
+from levelrank.inference.advice import few_games_notes, half_life_notes
 from levelrank.notes import Note
 from levelrank.options import Options, Scope
 
@@ -33,6 +34,14 @@ def read_with_public_names(source: Any, options: Options, public: Callable[[str]
     """The games, with each file called by its `public` name from here on."""
     games = read_games(source, options)
     return replace(games, files=tuple(map(public, games.files)))
+
+
+def advice_on(games: Games, seasons: Mapping[Season, Games], options: Options) -> list[Note]:
+    """The notes that `rate` gives when a model is asked for more than it can give."""
+    latest, own = list(seasons.items())[-1]
+    teams = pl.concat([own.rows[side] for side in SIDES]).n_unique()
+    few_games = few_games_notes(latest, teams, len(own.rows), options)
+    return few_games + half_life_notes(games, list(seasons), options)
 
 
 def anchored_teams(games: Games, options: Options) -> list[str]:

@@ -1,8 +1,10 @@
 """What an entry reads, and the hashes by which a run knows that it has changed."""
 
+import glob
 import os
 import re
 from collections.abc import Collection, Iterable
+from contextlib import chdir
 from pathlib import Path
 
 from levelrank.api.inputs import source_digests, source_paths
@@ -38,12 +40,20 @@ def reads_a_folder(entry: Entry) -> bool:
     return entry.kind == "backtest" and os.path.isdir(sources(entry)[0])  # noqa: PTH112
 
 
-def public_names(job: Job, entry: Entry, inputs: Iterable[str] = ()) -> PublicNames:
+def public_names(job: Job, entry: Entry, inputs: Iterable[str] | None = None) -> PublicNames:
     """For every path that an entry's notes and errors may name."""
+    if inputs is None:  # they could not be read, and a pattern may have matched in any folder
+        with chdir(job.home):
+            inputs = [match for source in entry.source for match in _matches(source)]
     named = [*entry.models, *_texts(entry.options.get("predictors"))]
     tables = [part for text in named for part in text.split(",") if os.sep in part or "/" in part]
     paths = [*inputs, *map(os.path.expandvars, entry.source), *entry.side_files, *tables]
     return PublicNames(job.home, job.output, paths)
+
+
+def _matches(source: str) -> list[str]:
+    pattern = os.path.expanduser(os.path.expandvars(source))  # noqa: PTH111
+    return sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
 
 
 def _value_of(source: str) -> str:

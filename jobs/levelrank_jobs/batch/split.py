@@ -11,6 +11,7 @@ from levelrank.api.units import (
     Games,
     Portion,
     Season,
+    advice_on,
     options_for_fits,
     read_with_public_names,
     split_seasons,
@@ -45,14 +46,15 @@ def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[st
         models = [model for model in models if not MODELS[model].needs_scores]
         options, games = replace(options, model=models[0]), games.noting(NO_SCORES)
     seasons = split_seasons(games, options)
-    wanted = list(seasons)
+    wanted, notes = list(seasons), list(games.notes)
+    notes += [note.about(options.model) for note in advice_on(games, seasons, options)]
     if spanning := [model for model in models if MODELS[model].spans_seasons]:
         seasons = seasons_up_to(wanted[-1], games, replace(options, model=spanning[0]))
     directory = Directory.of(seasons)
     lost_games.check(directory.results(), read, plan, setting)
     setting.cache.put(plan.key("directory"), pack(*directory.stored()))
     by_model = [options_for_fits(replace(options, model=m), games) for m in models]
-    return list(_units(plan, seasons, wanted, by_model, setting)), list(games.notes), read
+    return list(_units(plan, seasons, wanted, by_model, setting)), notes, read
 
 
 def _units(

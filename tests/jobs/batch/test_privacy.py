@@ -52,6 +52,13 @@ def test_paths_show_in_no_file_whether_a_league_passes_or_fails(site, secret, wa
         assert leaks(site) == []
 
 
+def test_a_pattern_over_folders_shows_none_of_them(site, secret):
+    (secret / "h.csv").symlink_to("nowhere")
+    site.job.write_text("[[league]]\nname = 'a'\ngames = '../*/*/h.csv'\n")
+    assert "secret-name/h.csv" in site.run(status=1).err
+    assert leaks(site) == []
+
+
 def test_namesakes_are_told_apart_and_own_files_keep_their_folders(site, secret):
     (site.folder / "data").mkdir()
     header, *rows = (secret / "g.csv").read_text().splitlines(keepends=True)

@@ -62,6 +62,11 @@ def test_an_option_that_no_model_of_a_league_heeds_is_noted(site):
     ]
 
 
+def test_a_half_life_that_stops_at_the_edge_of_a_season_is_noted(site):
+    add(site, "half_life = 100")
+    assert "The half-life stops at a season's edge" in site.run().err
+
+
 def test_a_rerun_touches_nothing_and_loads_no_solver(site):
     site.run()
     site.correct("north")
