@@ -78,6 +78,38 @@ def test_fixtures_may_be_the_games_left_or_the_whole_season():
         assert_frame_equal(project(played, fixtures=fixtures), project(games))
 
 
+@pytest.mark.parametrize(
+    ("played", "rest", "season", "starts_afresh"),
+    [(1, 80, None, True), (1, 20, None, False), (0.5, 100, None, False), (1, 20, 2026, True)],
+)
+def test_fixtures_may_open_a_new_season(played, rest, season, starts_afresh):
+    games = round_robin(TEAMS, played=played).with_columns(season=2025)
+    left = games.filter(pl.col("home_score").is_null()) if played < 1 else games
+    later = pl.col("date") + timedelta(rest + 56 * (played == 1))
+    table = project(games.drop_nulls(), fixtures=left.with_columns(later, season=season))
+    assert (table["season"][0], table["wins"].sum() == 0) == (2025 + starts_afresh, starts_afresh)
+
+
+def test_a_season_is_projected_before_its_first_game_newcomers_and_all():
+    last = round_robin(TEAMS, goals=60).with_columns(season=2025)
+    coming = round_robin("ABCDEFGZ", played=0).with_columns(
+        pl.col("date") + timedelta(365), season=2026
+    )
+    table = project(pl.concat([last, coming]), playoffs=["1", "2"])
+    assert (set(table["season"]), set(table["games_left"])) == ({2026}, {14})
+    assert 0 < by_team(table, "champion")["Z"] < 0.5
+    assert table["team"][0] == levelrank.rate(last).table["team"][0]
+
+
+def test_many_years_that_name_no_season_are_refused():
+    games = round_robin(TEAMS)
+    years = pl.concat([games, games.with_columns(pl.col("date") + timedelta(365))])
+    with pytest.raises(levelrank.InputError, match="season_starts"):
+        project(years, until=HALFWAY)
+    assert project(years, until=HALFWAY, season_starts="07-01").summary["games_left"] == 28
+    assert levelrank.standings(years, until=HALFWAY).summary["games"] == 28
+
+
 def test_a_whole_schedule_without_dates_is_doubted():
     games = round_robin(TEAMS, played=0.5)
     table = project(games.drop_nulls(), fixtures=games.select("home", "away"))
@@ -88,6 +120,15 @@ def test_a_schedule_that_names_an_unknown_team_is_refused(tmp_path):
     (tmp_path / "left.csv").write_text("home,away\nAlbion,Rovers\nAlbion,Rovres\n")
     with pytest.raises(levelrank.InputError, match=r'left.csv, line 3: .*Did you mean "Rovers"'):
         project(round_robin(["Albion", "Rovers", "City"]), fixtures=tmp_path / "left.csv")
+
+
+def test_an_unknown_name_in_an_unplayed_row_takes_no_place_in_the_table():
+    games = round_robin(["Albion", "Rovers", "City", "Town"], played=0.5)
+    table = project(pl.concat([games, league("City Guests")]), bottom=1)
+    assert (len(table), table["bottom_1"].sum()) == (4, approx(1))
+    assert any("1 team (Guests)" in note for note in table.summary["notes"])
+    with pytest.raises(levelrank.InputError, match=r'line 13: "Rovres" .* mean "Rovers"'):
+        project(pl.concat([games, league("City Rovres")]))
 
 
 def test_a_finished_season_is_its_standings():

@@ -18,8 +18,7 @@ def test_the_chance_of_fewer_wins_equals_enumeration():
     for number, draw in product(range(4), range(2)):
         own, expected = chance[team == number, draw], 0
         for won in product([0, 1], repeat=len(own)):
-            credit = (sum(won) < wins[number]) + (sum(won) == wins[number]) / 2
-            expected += credit * np.prod(np.where(won, own, 1 - own))
+            expected += (sum(won) < wins[number]) * np.prod(np.where(won, own, 1 - own))
         assert found[number, draw] == approx(expected)
 
 
@@ -40,7 +39,7 @@ def test_it_is_that_of_the_leading_team_on_each_schedule():
         for game in own.to_dicts()
     ]
     chances = stats.norm.cdf(edges, scale=about["sigma0"])
-    expected = stats.norm.cdf(row["wins"], chances.sum(), np.sqrt(chances @ (1 - chances)))
+    expected = stats.norm.cdf(row["wins"] - 0.5, chances.sum(), np.sqrt(chances @ (1 - chances)))
     assert row["strength_of_record_low"] < expected < row["strength_of_record_high"]
     assert row["strength_of_record"] == approx(expected, abs=0.04)
 

@@ -28,6 +28,7 @@ from levelrank.runtime.feedback import tell
 from levelrank.season.columns import Columns
 from levelrank.season.competition import Competition
 from levelrank.season.so_far import SeasonSoFar
+from levelrank.season.strangers import stranger_notes, strangers_of
 from levelrank.season.tables import Tables
 
 
@@ -45,7 +46,12 @@ def competition_of(
             classes = class_names(facts, class_headings(named, info))
         # With tables by class, a missing row gets a note of its own, about this season alone.
         notes += [note for note in info_notes if not (named and note.kind == "not listed")]
-    tables, table_notes = _tables(so_far, classes, _members(so_far, options))
+    members = _members(so_far, options)
+    if classes is None and options.rank_only is None:  # or else the user has named the teams
+        strangers = strangers_of(so_far) & members
+        members &= ~strangers
+        notes += stranger_notes(so_far, strangers)
+    tables, table_notes = _tables(so_far, classes, members)
     ratings = cache(partial(_ratings, schedule, so_far, options))
     competition = Competition(so_far, tables, rules, ratings)
     if not tables.are_named and "conference" in (rules.rank_by, *(rules.tiebreak or ())):

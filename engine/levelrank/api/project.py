@@ -15,6 +15,7 @@ from levelrank.api.season import fit_seasons, seasons_up_to, spans_seasons
 from levelrank.api.summary_table import SummaryTable
 from levelrank.errors import FitError, examples
 from levelrank.games.read import Schedule, read_schedule
+from levelrank.games.seasons import with_seasons
 from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.models.estimate import Estimate
 from levelrank.notes import Note
@@ -32,6 +33,7 @@ from levelrank.season.playoffs import Playoffs
 from levelrank.season.remaining import with_fixtures
 from levelrank.season.simulation import Simulation
 from levelrank.season.so_far import SeasonSoFar, season_so_far
+from levelrank.season.strangers import refuse_slips
 from levelrank.season.strengths import Strengths
 from levelrank.tournament.bracket.files import read_bracket_list
 from levelrank.tournament.bracket.series import series_by_round, series_notes
@@ -40,6 +42,11 @@ NOTHING_LEFT = Note(
     "no fixtures",
     "No games are left to play, so today's table is taken as final.",
     advice="List any as rows without scores or in --fixtures, or go back with --until.",
+)
+LAST_SEASON = Note(
+    "last season",
+    "The ratings are last season's, as if no team had changed since.",
+    advice="--model dynamic allows for change.",
 )
 
 
@@ -90,6 +97,7 @@ def projection_of(
     if playoffs or len(so_far.left):
         contenders = playoffs.contenders if playoffs else np.arange(0)
         strengths = Strengths(_estimate(schedule, so_far, options, fit), so_far, contenders)
+        notes += [LAST_SEASON] * (so_far.played.is_empty() and not spans_seasons(options))
     tell(notes)
     simulation = Simulation(competition, strengths, playoffs, options.overtime_as_tie)
     figures, chances = projection_columns(simulation, rules, options.jobs)
@@ -107,9 +115,14 @@ def projection_of(
 
 def _with_games_left(schedule: Schedule, options: Options, rules: ProjectOptions) -> SeasonSoFar:
     if rules.fixtures is None:
-        return season_so_far(schedule.listed, options, rules.season_ends, looks_ahead=True)
+        so_far = season_so_far(schedule.listed, options, rules.season_ends, looks_ahead=True)
+        if options.rank_only is None:
+            refuse_slips(so_far)
+        return so_far
     so_far = season_so_far(schedule.listed, options, rules.season_ends)
     fixtures, notes = read_fixtures(rules.fixtures, schedule.listed, options, each_once=True)
+    if not fixtures["date"].has_nulls():
+        fixtures = with_seasons(replace(schedule.listed, rows=fixtures), options).rows
     so_far = with_fixtures(so_far, fixtures, rules.season_ends)
     return replace(so_far, notes=(*so_far.notes, *notes))
 

@@ -1,13 +1,18 @@
 """A list of fixtures as the rest of a season."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
 from levelrank.errors import counted
+from levelrank.games.seasons import Season
 from levelrank.notes import Note
 from levelrank.season.so_far import SeasonSoFar, in_playing_order
+
+# Between seasons, soccer rests for about 80 days, basketball for 120 and football for 200.
+SHORTEST_BREAK, SURE_BREAK = timedelta(days=60), timedelta(days=150)
+WHOLE_SEASON_SHARE = 0.8  # of the games played
 
 
 def with_fixtures(
@@ -28,8 +33,16 @@ def with_fixtures(
         is_own = (pl.col("season").cast(pl.String) == str(so_far.season)).fill_null(True)
         fixtures = kept(fixtures.filter(is_own), "of other seasons")
     elif so_far.season is not None and len(named):
-        so_far = _next_season(so_far, fixtures["season"].max())
-        notes = [Note("latest season", f"The fixtures are of a new season, {so_far.season}.")]
+        so_far = _next_season(so_far, fixtures.select(pl.max("season")).item())
+        notes = [Note("new season", f"The fixtures are of a new season, {so_far.season}.")]
+    elif _opens_a_season(fixtures, so_far.played):
+        last = so_far.season
+        so_far = _next_season(
+            so_far, last + 1 if isinstance(last, int) else last and f"after {last}"
+        )
+        finding = "The fixtures are a whole season after a long break, so all teams start afresh."
+        advice = "To go on with the last season, name it in a season column of the fixtures."
+        notes = [Note("new season", finding, advice=advice * (last is not None))]
     if season_ends:
         is_regular = (pl.col("date") <= season_ends).fill_null(True)
         fixtures = kept(fixtures.filter(is_regular), f"after {season_ends}")
@@ -40,8 +53,16 @@ def with_fixtures(
     return replace(so_far, left=left, notes=tuple(notes))
 
 
-def _next_season(so_far: SeasonSoFar, season: object) -> SeasonSoFar:
-    assert isinstance(season, int | str)
+def _opens_a_season(fixtures: pl.DataFrame, played: pl.DataFrame) -> bool:
+    """After a mere winter break, fewer games are left, or they are the return games."""
+    first, last = fixtures.select(pl.min("date")).item(), played.select(pl.max("date")).item()
+    if not (first and last) or len(fixtures) < WHOLE_SEASON_SHARE * len(played):
+        return False
+    repeats = len(fixtures.join(played, ["home", "away"], "semi"))
+    return bool(first - last > (SHORTEST_BREAK if 2 * repeats > len(fixtures) else SURE_BREAK))
+
+
+def _next_season(so_far: SeasonSoFar, season: Season) -> SeasonSoFar:
     return replace(so_far, season=season, played=so_far.played.clear(), before=so_far.played)
 
 

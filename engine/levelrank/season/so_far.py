@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from levelrank.options import Options
 from levelrank.season.regular_season import playoff_games
 from levelrank.season.results import Matchups, Results
 
+LONGEST_SEASON = timedelta(days=400)
 # An order of games that does not depend on the file's, so that neither does a simulation.
 BY_RESULT = ("date", "home", "away", "at_home", "home_score", "away_score", "result", "^overtime$")
 OF_RESULT = ("home_score", "away_score", "result", "overtime", "forfeit")
@@ -81,8 +82,8 @@ def season_so_far(
     is_played = pl.col("result").is_not_null()
     if options.until:
         is_played &= (pl.col("date") <= options.until).fill_null(False)
-    # Whatever a model may make of many years, a table is of one season.
-    whole = replace(options, until=None, half_life=None, model=Options.model)
+    listed = _within_one_season(listed, options, looks_ahead)
+    whole = replace(options, until=None, half_life=None)
     seasons = split_seasons(listed, replace(whole, season=None))
     if options.season is not None:
         [season] = split_seasons(listed, whole)
@@ -111,6 +112,25 @@ def in_playing_order(fixtures: pl.DataFrame) -> pl.DataFrame:
     return fixtures.sort("date", "home", "away", "at_home", nulls_last=True)
 
 
+def _within_one_season(listed: Games, options: Options, looks_ahead: bool) -> Games:
+    """Games that name no season must be those of one, since nothing says where it would end."""
+    if options.season_starts or options.all_together or listed.rows["season"].count():
+        return listed
+
+    def span(games: Games) -> timedelta:
+        days = pl.col("date").filter(pl.col("date") >= (options.since or date.min))
+        return games.rows.select(days.max() - days.min()).item() or timedelta(0)
+
+    if options.until and not looks_ahead and span(listed) > LONGEST_SEASON:
+        listed = listed.keep(pl.col("date") <= options.until)
+    if span(listed) > LONGEST_SEASON and (looks_ahead or not options.since):
+        raise InputError(
+            f"{examples(listed.files)}: the games span {span(listed).days:,} days and name no "
+            "season. Use --season-starts MM-DD for a table a season, or --all-together."
+        )
+    return listed
+
+
 def _current(
     seasons: Mapping[Season, Games], is_played: pl.Expr, until: date | None, looks_ahead: bool
 ) -> Season:
@@ -121,7 +141,7 @@ def _current(
         return keys[at]
     rows, following = seasons[keys[at]].rows, seasons[keys[at + 1]].rows
     last_day = rows.select(pl.col("date").filter(is_played).max()).item()
-    to_come = rows.filter(~is_played, (pl.col("date") >= last_day).fill_null(True))
+    to_come = rows.filter(~is_played, (pl.col("date") >= (last_day or date.min)).fill_null(True))
     first_day = following.select(pl.col("date").min()).item()
     if len(to_come) or (until and first_day and until - last_day < first_day - until):
         return keys[at]

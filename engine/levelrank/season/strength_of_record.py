@@ -31,8 +31,8 @@ def reference_teams(estimate: Estimate, eligible: Bools, count: int | None) -> I
 def strength_of_record(estimate: Estimate, reference: Ints, confidence: float) -> dict[str, Floats]:
     """Its mean and interval over joint draws of the ratings, for each of the league's teams.
 
-    The leading team has the mean rating of `reference`. Doing just as well counts half. It is NaN
-    for a team that no chain of games links to them.
+    The leading team has the mean rating of `reference`. The chance is NaN for a team that
+    no chain of games links to them.
     """
     league = estimate.league
     team, opponent = np.append(league.home, league.away), np.append(league.away, league.home)
@@ -61,7 +61,7 @@ def strength_of_record(estimate: Estimate, reference: Ints, confidence: float) -
 
 
 def chance_of_fewer_wins(team: Ints, chance: Floats, wins: Floats) -> Floats:
-    """P(W < wins) + ½P(W = wins) by team, where W counts wins in its games, at these chances.
+    """P(W < wins) by team, where W counts wins in its games, at these chances.
 
     `chance` has a row for each entry of `team`, and a column for each draw. The distribution of W
     is built up exactly, a game of every team at a time.
@@ -77,5 +77,5 @@ def chance_of_fewer_wins(team: Ints, chance: Floats, wins: Floats) -> Floats:
         won = active[:, : game + 1] * chance[by_team[first[playing] + game], None]
         active[:, : game + 1] -= won
         active[:, 1 : game + 2] += won
-    is_fewer = (np.sign(wins[busiest, None] - np.arange(games.max() + 1)) + 1) / 2
+    is_fewer = np.arange(games.max() + 1) < wins[busiest, None]
     return np.asarray(np.einsum("twd,tw->td", distribution, is_fewer)[busiest.argsort()])

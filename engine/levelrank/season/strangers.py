@@ -1,0 +1,62 @@
+"""Names that stand only in a few games to come: slips, or one-off opponents."""
+
+import numpy as np
+import polars as pl
+from rapidfuzz import fuzz, process, utils
+
+from levelrank.arrays import Bools, Ints
+from levelrank.errors import InputError, counted, examples
+from levelrank.games.table import appearances
+from levelrank.notes import Note
+from levelrank.season.so_far import SeasonSoFar
+
+FEW_GAMES = 0.25  # of the median team's, played and to come
+ALIKE = 80  # of 100, for a name to be a slip for another
+
+
+def strangers_of(so_far: SeasonSoFar) -> Bools:
+    """By team: whether it has played no game this season or last, and has few to come."""
+    played, left = _game_counts(so_far)
+    is_new = ~np.isin(so_far.positions, so_far.before["home", "away"].to_numpy())
+    return np.asarray(is_new & (played == 0) & (left < FEW_GAMES * np.median(played + left)))
+
+
+def stranger_notes(so_far: SeasonSoFar, strangers: Bools) -> list[Note]:
+    if not strangers.any():
+        return []
+    names, rows = so_far.teams.filter(strangers), _games_of(so_far, strangers)
+    finding = (
+        f"Left out of the table, with no game played and few to come: "
+        f"{counted(len(names), 'team')} ({examples(names)}). Games against them count."
+    )
+    places = so_far.games.places(rows) if "file" in rows.columns else ()
+    return [Note("strangers", finding, len(names), places, "Correct any that is misspelt.")]
+
+
+def refuse_slips(so_far: SeasonSoFar) -> None:
+    """In a league that plays no outsiders, a stranger much like one of its teams is that team."""
+    strangers, games = strangers_of(so_far), np.add(*_game_counts(so_far))
+    if (games[~strangers] < np.median(games) / 2).any():
+        return
+    known = so_far.teams.filter(~strangers).to_list()
+    for team in np.flatnonzero(strangers).tolist():
+        name = so_far.teams[team]
+        near = process.extractOne(
+            name, known, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=ALIKE
+        )
+        if near:
+            file, line = _games_of(so_far, np.arange(len(games)) == team)["file", "line"].row(0)
+            raise InputError(
+                f'{so_far.games.files[file]}, line {line}: "{name}" has played no game. Did you '
+                f'mean "{near[0]}"? Correct it, or use --rank-only to list the league\'s teams.'
+            )
+
+
+def _game_counts(so_far: SeasonSoFar) -> list[Ints]:
+    parts = so_far.played, so_far.left
+    return [appearances(*so_far.sides(rows), len(so_far.teams)) for rows in parts]
+
+
+def _games_of(so_far: SeasonSoFar, teams: Bools) -> pl.DataFrame:
+    home, away = so_far.sides(so_far.left)
+    return so_far.left.filter(teams[home] | teams[away]).sort("line")
