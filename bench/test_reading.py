@@ -1,8 +1,10 @@
 """Reading games, against a bare `polars.read_csv` and as the files grow."""
 
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -78,4 +80,30 @@ def test_a_million_teams(benchmark, tmp_path):
     benchmark.extra_info["finding"] = (
         f"Reading 10,000,000 games of 1,000,000 teams from Parquet takes {seconds:.1f} s "
         f"and {memory / 1e9:.1f} GB."
+    )
+
+
+@pytest.mark.parametrize("ending", ["json", "ndjson"])
+def test_json_against_polars(benchmark, tmp_path, ending):
+    path = league_file(tmp_path, 200_000, 10_000, ending)
+    ours = timed_reading(benchmark, path, 200_000, 3)
+    bare = best_seconds(getattr(pl, f"read_{ending}"), path, rounds=3)
+    benchmark.extra_info["finding"] = (
+        f"200,000 games are read and checked from .{ending} in {ours:.2f} s, "
+        f"{ours / bare:.1f} times a bare `polars.read_{ending}`."
+    )
+
+
+def test_sqlite_against_fetching_its_rows(benchmark, tmp_path):
+    league = levelrank.simulate(10_000, seed=7, games_per_team=40).cast({"date": pl.String})
+    with closing(sqlite3.connect(path := tmp_path / "league.db")) as connection:
+        connection.execute(f"create table games ({', '.join(league.columns)})")
+        marks = ", ".join("?" * league.width)
+        connection.executemany(f"insert into games values ({marks})", league.iter_rows())
+        connection.commit()
+        bare = best_seconds(lambda: connection.execute("select * from games").fetchall(), rounds=3)
+    ours = timed_reading(benchmark, path, 200_000, 3)
+    benchmark.extra_info["finding"] = (
+        f"200,000 games are read and checked from SQLite in {ours:.2f} s, "
+        f"{ours / bare:.1f} times as long as fetching the rows."
     )

@@ -39,6 +39,8 @@ SAME_GAMES = {
     "2,Owls,away,0\n2,Cats,home,2",
     "one team's matchups": "Game_ID,MATCHUP,WL,PTS,PLUS_MINUS\n"
     "1,Owls vs. Bears,W,3,2\n2,Owls @ Cats,L,0,-2",
+    "sites saved by pandas": "team,opponent,home,pts,opp_pts\n"
+    "Owls,Bears,1.0,3,1\nOwls,Cats,0.0,0,2",
     "a club's own results": f"result,{HEADER}W,Owls,Bears,3,1\nL,Cats,Owls,2,0",
     "espn": json.dumps({"events": [espn(n, *game) for n, game in enumerate(TWO_GAMES)]}),
     "openfootball in rounds": json.dumps({"rounds": [old_openfootball(*g) for g in TWO_GAMES]}),
@@ -68,6 +70,15 @@ def test_every_layout_gives_the_same_games(read, layout):
 def test_two_sides_and_who_won(read, text):
     games = [(home, away, result) for home, away, *_, result in listed(read(text), "result")]
     assert games == [("A", "B", 1), ("A", "C", 0), ("B", "C", 0.5)]
+
+
+def test_a_chess_game_lost_on_time_was_played(read):
+    tags = '[Black "B"]\n[Date "????.??.??"]\n[Result "1-0"]\n'
+    tags += '[Termination "Time forfeit"]\n[White "A"]\n'
+    assert listed(read(f"{tags}\n1. e4 {{ [%clk 0:01:00] }} 1-0\n\n" * 2), "line") == [
+        ("A", "B", 1, 0, 1),
+        ("A", "B", 1, 0, 9),
+    ]
 
 
 def test_nested_fields_can_be_named(read):

@@ -4,6 +4,8 @@ import csv
 import io
 import random
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,7 @@ from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.table import SCHEMA
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed
+from tests.games.test_cases import CASES
 from tests.games.test_containers import FILES
 from tests.games.test_layouts import SAME_GAMES
 
@@ -32,6 +35,18 @@ CELLS = [
     *("", " ", "A", "a", "B", "C", "0", "0", "1", "2", "-1", "1.5", "1,5", "1e999", "nan", "3-1"),
     *("2019-01-05", "01/02/2019", "13/02/19", "9" * 30, "H", "N", "@", "true", "Ppd", "forfeit"),
     *('"', "home", "Total", "é", "\0", "(1)", "٣", "²"),
+    *(
+        "A @ B",
+        "B vs. A",
+        "1/2-1/2",
+        "2019-01-05T01:00Z",
+        "BYE",
+        "A (n)",
+        "A (3)",
+        "tie",
+        "x",
+        "OT",
+    ),
 ]
 HEADERS = [
     "home away home_score away_score",
@@ -40,10 +55,19 @@ HEADERS = [
     "wteamid lteamid wscore lscore",
     "team1 team2 result",
     "home score away home_id",
+    "white black result",
+    "team game_id pts matchup",
+    "x y winner",
+    "home away home_goals away_goals home_pts away_pts result",
+    "team opponent pf pts opp_pts date",
 ]
 EXTRAS = [
     *("date", "season", "neutral", "weight", "game_id", "status", "forfeit", "played"),
-    *("daynum", "year", "month", "day"),
+    *("daynum", "year", "month", "day", "overtime", "rest", "tier", "id", "score", "when"),
+]
+OPTIONS = [
+    *[("covariate", "rest"), ("division", "tier"), ("overtime_as_tie", True)],
+    *[("time_zone", "Asia/Tokyo"), ("until", "2019-01-04"), ("column", ["winner=1", "loser=2"])],
 ]
 
 
@@ -60,7 +84,7 @@ def assert_table_or_error(source, options, schedule=False):
         assert len(str(error)) > 20  # noqa: PT017
         return
     rows = games.rows
-    assert rows.drop("season", "overtime", strict=False).schema == {
+    assert rows.select(*SCHEMA).drop("season").schema == {
         k: v for k, v in SCHEMA.items() if k != "season"
     }
     assert games.teams.is_sorted()
@@ -121,11 +145,16 @@ def test_fuzzed_cells(write, seed):
                 for _ in range(chance.randint(0, 9))
             ]
             paths.append(write(as_csv([header, *rows]), name))
-        options = Options(skip_bad_rows=chance.random() < 0.8)
+        given = chance.sample(OPTIONS, chance.randint(0, 1))
+        options = Options.parse(dict(given, skip_bad_rows=chance.random() < 0.8))
         assert_table_or_error(paths, options, schedule=chance.random() < 0.2)
         assert_table_or_error(paths[0], Options(aliases=paths[-1], pool_outside=paths[-1]))
         with suppress(LevelrankError):
-            assert read_fixtures(paths[0], known, options)[0]["home"].is_between(0, 3).all()
+            assert (
+                read_fixtures(paths[0], known, replace(options, division=None))[0]["home"]
+                .is_between(0, 3)
+                .all()
+            )
         with suppress(LevelrankError):
             assert set(read_team_info(paths[0], known, options)[0]["team"]) <= set("0123")
 
@@ -133,7 +162,11 @@ def test_fuzzed_cells(write, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_fuzzed_bytes(write, seed):
     chance = random.Random(seed)
-    samples = [*FILES.values(), *SAME_GAMES.values()]
+    samples = [
+        *FILES.values(),
+        *SAME_GAMES.values(),
+        *map(Path.read_bytes, sorted(CASES.iterdir())),
+    ]
     for _ in range(150):
         sample = chance.choice(samples)
         data = bytearray(sample if isinstance(sample, bytes) else sample.encode())

@@ -72,6 +72,7 @@ class Layout:
     home_by: Literal["column", "location", "neutral"]
     first_won: bool = False
     listed_twice: bool = False
+    first_in_score: bool = False  # in "1-0", wherever its column stands
 
     @property
     def sides(self) -> tuple[str, str]:
@@ -126,7 +127,12 @@ LAYOUTS = (
         ),
         home_by="neutral",
     ),
-    Layout(Side("white", "whiteusername"), Side("black", "blackusername"), home_by="column"),
+    Layout(
+        Side("white", "whiteusername"),
+        Side("black", "blackusername"),
+        home_by="column",
+        first_in_score=True,
+    ),
 )
 
 HOME_AND_AWAY = LAYOUTS[0]

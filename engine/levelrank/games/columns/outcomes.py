@@ -117,7 +117,8 @@ def _from_scores(
             faults.append((np.isnan(score), role, ", but the other side has a score. Give both."))
     # "Postponed from Tuesday" or "later forfeited" does not overrule a real score.
     for column in remarks(columns):
-        forfeit |= matches(column, "(?i)forfeit", (first == 0) | (second == 0) | missing)
+        mentioned = matches(column, "(?i)forfeit", (first == 0) | (second == 0) | missing)
+        forfeit |= mentioned & ~matches(column, "(?i)time", mentioned)  # in chess, a loss on time
         unplayed |= matches(column, "(?i)postponed|cancel", (first == 0) & (second == 0))
     if columns.layout.first_won:
         faults.append((result == 0, roles[0], ", less than the loser's. Swap the scores or teams."))

@@ -13,9 +13,9 @@ from levelrank.games.formats.sheet import key
 from levelrank.games.formats.spelling import name_keys
 
 RESULTS = {
-    **dict.fromkeys(["w", "win", "won", "otw", "sow", "1", "1.0", "1-0", "true"], 1.0),
+    **dict.fromkeys(["w", "win", "won", "otw", "sow", "1", "1-0", "true"], 1.0),
     **dict.fromkeys(["d", "t", "x", "0.5", "0,5", "1/2-1/2", "1⁄2-1⁄2", "0.5-0.5"], 0.5),
-    **dict.fromkeys(["l", "loss", "lost", "otl", "sol", "0", "0.0", "2", "0-1", "false"], 0.0),
+    **dict.fromkeys(["l", "loss", "lost", "otl", "sol", "0", "2", "0-1", "false"], 0.0),
     **dict.fromkeys(BLANKS, np.nan),
 }
 TIE = re.compile(r"(drawn?|tied?)\b|both[ _]?(bad|good)")

@@ -30,7 +30,7 @@ def shared_roles(
     unused = {heading: at for at, heading in reversed(free.items())}
     skipped = {*settled, "result", *(DATE_ROLES if settled & set(DATE_ROLES) else ())}
     # In "3-1" the first number is surely the first side's only if that side is written first.
-    if has_scores or layout.listed_twice or not columns.sides_in_order:
+    if has_scores or layout.listed_twice or not (layout.first_in_score or columns.sides_in_order):
         skipped.add("score")
     if layout.listed_twice:  # where a bare "id" may number the rows, not the games
         unused.pop("id", None)

@@ -15,9 +15,10 @@ MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio
 BLANKS = frozenset(
     ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
 ) | {"\\n", "tbd", "tba"}
+POINTED_CODES = {f"{code}.0": str(code) for code in (-1, 0, 1, 2)}  # as pandas writes them
 FLAGS = {
-    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "wahr", "vrai"], True),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "falsch", "faux"], False),
+    **dict.fromkeys(["1", "true", "t", "yes", "y", "x", "wahr", "vrai"], True),
+    **dict.fromkeys(["0", "false", "f", "no", "n", "falsch", "faux"], False),
 }
 
 
@@ -83,7 +84,8 @@ def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
 
 def plain(text: str) -> str:
     """A cell without case, stray spaces or the apostrophe that marks text in a spreadsheet."""
-    return unicodedata.normalize("NFKC", text).strip().lstrip("'").casefold()
+    text = unicodedata.normalize("NFKC", text).strip().lstrip("'").casefold()
+    return POINTED_CODES.get(text, text)
 
 
 def vocabulary(column: pl.Series) -> set[str]:

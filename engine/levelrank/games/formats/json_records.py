@@ -99,12 +99,17 @@ def _flat_columns(path: str, cells: pl.Series) -> Iterator[tuple[str, pl.Series]
         items = [
             cells.list.get(at, null_on_oob=True) for at in range(SIDES) if (lengths > at).any()
         ]
-        if len(items) == SIDES and items[0].dtype.is_numeric():
+        if len(items) == SIDES and _is_whole(items[0]):
             yield path, (as_text(items[0]) + "-" + as_text(items[1])).set(lengths != SIDES, None)
         for at, item in enumerate(items):
             yield from _flat_columns(f"{path}[{at}]", item)
     else:
         yield path, cells
+
+
+def _is_whole(cells: pl.Series) -> bool:
+    """Two whole numbers in a list may be a score."""
+    return not cells.dtype.is_nested() and bool(as_text(cells).str.contains(r"^\d+$").all())
 
 
 def _parse(name: str, text: bytes, first_line: int = 1) -> Any:
@@ -168,7 +173,7 @@ def _flat_cells(path: str, value: Any, depth: int = 0) -> Iterator[tuple[str, st
         for key, inner in value.items():
             yield from _flat_cells(f"{path}.{key}" if path else str(key), inner, depth + 1)
     elif isinstance(value, list):
-        if len(value) == SIDES and all(isinstance(item, int | float) for item in value):
+        if len(value) == SIDES and all(str(item).isdecimal() for item in value):
             yield path, "-".join(map(str, value))
         for at, item in enumerate(value[:SIDES]):
             yield from _flat_cells(f"{path}[{at}]", item, depth + 1)

@@ -70,5 +70,8 @@ def _typed(table: SideTable, heading: str) -> pl.Series:
     values, wrong = numbers(text)
     if wrong.any() or np.isnan(values).all() or text.str.contains(r"^(0\d|\+)").any():
         return one_spelling(text)
+    pointed = text.filter(text.str.contains("[.,]"))
+    if len(pointed) and pointed.str.contains(r"^[1-9]\d{0,2}\.\d{3}$").all():
+        return text  # nothing shows whether 15.000 is 15
     parsed = pl.Series(heading, values, nan_to_null=True)
     return parsed.cast(pl.Int64) if (parsed == parsed.floor()).all() else parsed
