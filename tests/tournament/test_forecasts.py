@@ -10,6 +10,7 @@ import levelrank
 from levelrank.games.read import read_games
 from levelrank.options import Options
 from levelrank.runtime import parallel
+from levelrank.tournament.forecasts import predictors
 from levelrank.tournament.kaggle.components import fit_components
 from levelrank.tournament.kaggle.season import RegularSeason
 from tests.tournament.fields import rewrite, write_folder
@@ -45,6 +46,26 @@ def test_odds_use_nothing_from_the_future(folder, own_folder, model):
     rewrite(own_folder, RESULTS, lambda games: games.filter(season != 2008))
     rewrite(own_folder, GAMES, lambda games: games.filter(pl.col("DayNum") > 20))
     assert not before.equals(levelrank.odds(own_folder, season=2010, model=model))
+
+
+def test_the_default_heeds_the_dynamic_rating_by_half(folder, monkeypatch):
+    """Ten points more for a team, in either rating, are five of a spread of about 10.5."""
+    plain = levelrank.odds(folder, pairs=True)
+    team = int(plain["ID"][0].split("_")[1]) - 1101
+
+    def edges_with(name, points):
+        rate = getattr(predictors, name)
+
+        def raised(folder, season):
+            return rate(folder, season) + points * (season == 2012) * (np.arange(40) == team)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(predictors, name, raised)
+            return special.ndtri(levelrank.odds(folder, pairs=True)["Pred"].to_numpy())
+
+    moved = edges_with("dynamic_ratings", 10)
+    assert moved == pytest.approx(edges_with("blended_ratings", 10))
+    assert moved[0] - special.ndtri(plain["Pred"][0]) == pytest.approx(5 / 10.5, rel=0.25)
 
 
 def test_backtest_scores_the_same_chances_that_odds_gives(folder):

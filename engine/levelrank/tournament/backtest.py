@@ -32,7 +32,6 @@ from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 from levelrank.tournament.outlook import Answer
 
-SECONDS_A_FOLD = 0.02  # a rough guess
 UNFINISHED = Note(
     "unfinished", "The tournament is unfinished, so its points count only the games played."
 )
@@ -100,7 +99,8 @@ def _run_folds(
 ) -> Folds:
     tasks = [(name, season) for name in models for season in seasons]
     work = partial(_run_fold, folder, models, seasons, options)
-    outcomes = parallel_map(work, tasks, [SECONDS_A_FOLD] * len(tasks), jobs, "Folds")
+    seconds = [models[name].seconds for name, _ in tasks]
+    outcomes = parallel_map(work, tasks, seconds, jobs, "Folds")
     scores: dict[str, dict[int, Score]] = {}
     seasons_by_note: dict[tuple[str, Note], list[int]] = {}
     fits = []

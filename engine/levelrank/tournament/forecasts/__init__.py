@@ -16,7 +16,7 @@ from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import COMPONENTS
 
 FORECASTERS = {
-    "default": Forecaster(margins.default, [COMPONENTS]),
+    "default": Forecaster(margins.default, [COMPONENTS], seconds=0.7),
     "dual-proportion": gupta.regression_on([BUILT_IN[name] for name in GUPTA_PREDICTORS]),
     "seeds": gupta.regression_on([BUILT_IN["seed"]]),
     "vegas": Forecaster(kaplan_garstka.vegas, heeds_validation=False, heeds_results=True),

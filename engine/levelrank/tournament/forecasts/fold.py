@@ -70,6 +70,7 @@ class Fold:
 class Forecaster(NamedTuple):
     predict: Callable[[Fold], Forecast]
     fits: Sequence[str] = ()  # the regular-season fits that it uses, to be made beforehand
+    seconds: float = 0.02  # a rough guess for one tournament, for sharing work among processes
     heeds_validation: bool = True  # whether it trains on `Fold.training`
     heeds_results: bool = False  # whether its chances depend on who won the play-ins
 

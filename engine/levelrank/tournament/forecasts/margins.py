@@ -16,7 +16,7 @@ from levelrank.linalg.regression import ridge
 from levelrank.notes import Note
 from levelrank.tournament.forecasts.blend import blend_weights
 from levelrank.tournament.forecasts.fold import Fold, Forecast, Forecaster, centred, differences
-from levelrank.tournament.forecasts.predictors import BUILT_IN, Predictor, of_field
+from levelrank.tournament.forecasts.predictors import BUILT_IN, DYNAMIC, Predictor, of_field
 from levelrank.tournament.forecasts.regression import Regression
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.season import COMPONENTS, MissingDataError
@@ -31,7 +31,7 @@ UNTRAINED = Note("untrained", "With no tournament to train on, the ratings are t
 def default(fold: Fold) -> Forecast:
     is_seeded = not np.isnan(fold.event.bracket.seeds).all()
     names = ("blend", "log-seed") if is_seeded else ("blend",)
-    forecast = _predict([BUILT_IN[name] for name in names], fold)
+    forecast = _predict([BUILT_IN[name] for name in names], fold, DYNAMIC)
     forecast.summary["blend_weights"] = blend_weights(fold.folder, fold.event.season)
     return forecast
 
@@ -52,8 +52,14 @@ def _in_points(compute: Callable[[Folder, Event], Floats], folder: Folder, event
     return np.asarray(values * (spread @ points[both]) / (spread @ spread))
 
 
-def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
-    """The first predictor is a rating in points."""
+def _predict(
+    predictors: Sequence[Predictor], fold: Fold, second_rating: Predictor | None = None
+) -> Forecast:
+    """The first predictor is a rating in points.
+
+    A `second_rating` is averaged with it in the tournament to predict. Past tournaments go without,
+    since a fit for each would cost much and move the coefficients little.
+    """
     folder = fold.folder
 
     def extract(event: Event) -> Floats:
@@ -66,6 +72,8 @@ def _predict(predictors: Sequence[Predictor], fold: Fold) -> Forecast:
         return np.asarray(rows / _spreads(folder, event)[games.winner, games.loser, None])
 
     values = fold.values(predictors)
+    if second_rating:
+        values[:, 0] = (values[:, 0] + fold.values([second_rating])[:, 0]) / 2
     season = folder.regular(fold.event.season).components
     by_season = fold.training_data(extract)
     table = np.vstack([np.empty((0, len(predictors) + 1)), *by_season.values()])

@@ -10,7 +10,7 @@ import numpy as np
 from levelrank.arrays import Floats
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.cleaning.names import UNKNOWN
-from levelrank.tournament.forecasts.blend import blended_ratings
+from levelrank.tournament.forecasts.blend import blended_ratings, dynamic_ratings
 from levelrank.tournament.kaggle.components import with_newcomers
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.rating_tables import locate_table, read_team_values
@@ -57,6 +57,10 @@ def _rating(model: str, folder: Folder, event: Event) -> Floats:
 def _blend(folder: Folder, event: Event) -> Floats:
     group = folder.regular(event.season).components.group
     return _comparable(event, blended_ratings(folder, event.season), group)
+
+
+def _dynamic(folder: Folder, event: Event) -> Floats:
+    return of_field(event, dynamic_ratings(folder, event.season))
 
 
 def _last_season(folder: Folder, event: Event) -> Floats:
@@ -139,6 +143,8 @@ BUILT_IN = {
         Predictor("sagarin", _sagarin),
     ]
 }
+# Not offered to --predictors, which would fit it anew for every past tournament.
+DYNAMIC = Predictor("dynamic", _dynamic)
 
 
 def find_predictor(source: Any, folder: Folder) -> Predictor:

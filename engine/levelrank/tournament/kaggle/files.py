@@ -82,10 +82,11 @@ def read_tournament_games(path: Path | None) -> Games | None:
 
 
 def _dated_by_day_number(games: Games, path: Path) -> Games:
-    """Only the days between a season's games matter, so any day zero will do."""
+    """Only the days between games matter, so any day zero will do, with seasons a year apart."""
     table = read_table(path, {"day_num": ()}, ("day_num",))
     days = table.numbers("day_num")[table.lines.searchsorted(games.rows["line"].to_numpy())]
-    dates = pl.Series("date", days.clip(-1000, 1000).astype(np.int32)).cast(pl.Date)
+    years = (games.rows["season"] - games.rows["season"].min()).to_numpy().clip(max=1000)
+    dates = pl.Series("date", (365 * years + days.clip(-1000, 1000)).astype(np.int32)).cast(pl.Date)
     return replace(games, rows=games.rows.with_columns(dates))
 
 
