@@ -29,12 +29,14 @@ def test_ignored_columns_are_named(cli, tmp_path):
         ("--model least-squares --prior-ties 1", "--prior-ties"),
         ("--home-side seed --no-home", "--home-side"),
         ("--home-side neutral --home-pattern 2-1", "--home-pattern"),
+        ("--team-info BRACKET", "--team-info"),
+        ("--rank-only BRACKET", "--rank-only"),
         ("--pairs --results RESULTS", "--results"),
     ],
 )
 def test_idle_options_on_a_games_file(cli, tmp_path, options, idle):
     (results := tmp_path / "results.csv").write_text("winner,loser\nMTK,BLAINE\n")
-    typed = [results if word == "RESULTS" else word for word in options.split()]
+    typed = [{"RESULTS": results, "BRACKET": BRACKET}.get(word, word) for word in options.split()]
     assert f"{idle} has no effect" in cli("odds", GAMES, "--bracket", BRACKET, *typed).err
 
 
@@ -54,8 +56,9 @@ def test_idle_options_on_a_folder(cli, folder, command, idle):
     assert [line.split()[0] for line in outcome.err.splitlines() if "no effect" in line] == idle
 
 
-def test_series_are_refused_for_a_folder(cli, folder):
-    assert "--best-of is for a games file" in cli("odds", folder, "--best-of", 7).err
+@pytest.mark.parametrize("option", ["--best-of", "--covariate"])
+def test_what_a_folder_cannot_use_is_refused(cli, folder, option):
+    assert f"{option} is for a games file" in cli("odds", folder, option, 7).err
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_public_that_shuns_the_favourite_makes_it_pay(folder):
 def test_one_late_upset_beats_expected_points_in_a_large_pool(data):
     """Gupta's finding, against the public's real picks."""
     men = data / "ncaa-men"
-    table = levelrank.pool(men, season=2017, entries=100, pick_shares=men / "pick_shares.csv")
+    table = levelrank.pool(men, season=2017, entries=1000, pick_shares=men / "pick_shares.csv")
     plain, upset = (table.summary["pool"][name] for name in ("expected_points", "one_upset"))
     assert upset["gain"] > 3 * upset["gain_se"]
     assert upset["expected_points"] < plain["expected_points"]

@@ -8,7 +8,6 @@ from typing import Any, Unpack
 from levelrank.api.documenting import takes
 from levelrank.api.keywords import BracketKeywords, OddsKeywords, PoolKeywords
 from levelrank.api.ratings import fit_games
-from levelrank.api.season import playing
 from levelrank.api.tournament_table import TournamentTable
 from levelrank.errors import InputError
 from levelrank.notes import texts
@@ -18,7 +17,6 @@ from levelrank.options.kinds import TableSource
 from levelrank.options.tournaments import FieldOptions
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.threads import one_thread
-from levelrank.tournament.bracket.files import read_bracket_list
 from levelrank.tournament.from_folder import data_files, folder_outlook, is_folder
 from levelrank.tournament.from_games import games_outlook, rating_options
 from levelrank.tournament.outlook import Answer, Outlook, picks_by_rule
@@ -133,13 +131,9 @@ def _outlook(
             return outlook
         fit = fit_games(data, rating_options(settings, ratings), latest=True)
         [season] = fit.seasons.values()
-        field, notes = read_bracket_list(settings.bracket, fit.games)
-        teams = playing(season.estimate.league, field.positions)
-        outlook = games_outlook(
-            season.season, season.summary, season.estimate, field, teams, settings, ratings
-        )
-    tell([*notes, *outlook.notes])
-    return replace(outlook, notes=[*fit.records, *notes, *outlook.notes])
+        outlook = games_outlook(season.season, season.summary, season.estimate, settings, ratings)
+    tell(outlook.notes)
+    return replace(outlook, notes=[*fit.records, *outlook.notes])
 
 
 def _require_one_source(data: Any, settings: FieldOptions) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from levelrank.errors import FitError, InputError
 from levelrank.games.read import source_paths
 from levelrank.notes import Note
-from levelrank.options import Options
+from levelrank.options import Options, Scope
 from levelrank.options.ratings import idle_note
 from levelrank.options.tournaments import FOLDER, FieldOptions, ForecastOptions, SeriesOptions
 from levelrank.runtime.parallel import parallel_map
@@ -52,6 +52,7 @@ def open_folder(
 ) -> tuple[Folder, dict[str, Forecaster]]:
     """The folder, and the forecasts that the options ask for, by name."""
     usable = {entry.name for entry in Options.within(FOLDER)}
+    usable -= {entry.name for entry in Options.within(Scope.READING)}
     unusable = [name for name in ratings.changed() if name not in usable]
     unusable += [entry.name for entry in fields(SeriesOptions) if getattr(options, entry.name, ())]
     if unusable:

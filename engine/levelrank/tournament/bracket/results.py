@@ -9,7 +9,7 @@ import polars as pl
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, examples
 from levelrank.games.cleaning.names import UNKNOWN, match_teams
-from levelrank.games.read import NoGamesError, read_games
+from levelrank.games.read import NoGamesError, read_schedule
 from levelrank.games.seasons import Season
 from levelrank.games.table import Games
 from levelrank.notes import Note
@@ -76,11 +76,14 @@ def read_results(
     if source is None:
         return Progress(bracket.undecided)
     try:
-        games = read_games(source, options)
+        # A forfeit is not rated, but its winner goes through.
+        games = read_schedule(source, options).listed.keep(pl.col("result").is_not_null())
     except NoGamesError:
+        games = None
+    if games is None or games.rows.is_empty():
         finding = "The results hold no played game yet, so every game is undecided."
         return Progress(bracket.undecided, notes=[Note("results", finding)])
-    notes, name = list(games.notes), examples(games.files)
+    notes, name = [note for note in games.notes if note.kind != "forfeit"], examples(games.files)
     if season is not None and not games.rows["season"].has_nulls():
         games = games.keep(pl.col("season").cast(pl.String) == str(season))
         finding = f"{name}: took the {len(games.rows):,} of season {season} as decided."
