@@ -22,7 +22,7 @@ from levelrank.games.formats.containers import open_sheet
 from levelrank.games.formats.database import is_database
 from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.sheet import Sheet, refuse_large
-from levelrank.games.formats.sources import STDIN, expand, read_bytes, split_worksheet
+from levelrank.games.formats.sources import SIDE_FILE, STDIN, expand, read_bytes, split_worksheet
 from levelrank.games.side_tables import companions
 from levelrank.games.table import REGULATION
 from levelrank.notes import Note, Place
@@ -47,7 +47,7 @@ def open_all(source: Any, options: Options) -> Iterator[Sheet]:
     # A glob may take in the side files of the games that it matches.
     paths = [item for item in inputs if isinstance(item, Path)]
     left_out = set()
-    if len(paths) > 1 and any(companions.SIDE_FILE.search(path.name) for path in paths):
+    if len(paths) > 1 and any(SIDE_FILE.search(path.name) for path in paths):
         left_out = {side for path in paths for side in side_files(path)}
     if options.query and not any(map(is_database, inputs)):
         raise InputError("--query selects from a database. Name an SQLite file or a server's URI.")

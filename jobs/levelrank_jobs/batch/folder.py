@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from levelrank.errors import InputError
-from levelrank.runtime.export import table_bytes
 from levelrank.runtime.files import real_path, remove_partials, replace_together
 from levelrank_jobs.batch.cache import Cache
 from levelrank_jobs.batch.job import Entry, Job
@@ -65,6 +64,8 @@ def is_intact(folder: Path, record: Record) -> bool:
 
 
 def in_formats(table: "pl.DataFrame", stem: Path, formats: list[str]) -> dict[Path, bytes]:
+    from levelrank.runtime.export import table_bytes
+
     paths = (stem.with_name(f"{stem.name}.{ending}") for ending in formats)
     return {path: table_bytes(table, path) for path in paths}
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from levelrank.api.inputs import source_digests, source_paths
 from levelrank.errors import InputError
-from levelrank.options import Options
 from levelrank.runtime.files import real_path
 from levelrank_jobs.batch.job import Entry, Job
 from levelrank_jobs.batch.privacy import PublicNames
@@ -31,7 +30,7 @@ def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, s
     if reads_a_folder(entry):
         games, others = [], _files_of_folder(entry)
     size = sum(_checked_size(path, published) for path in source_paths(games + others))
-    hashes = source_digests(games, Options(query=entry.options.get("query"))) if games else {}
+    hashes = source_digests(games, entry.options.get("query")) if games else {}
     return hashes | (source_digests(others) if others else {}), size
 
 

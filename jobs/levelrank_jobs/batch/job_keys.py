@@ -9,8 +9,8 @@ from levelrank.options.forecasts import ELO
 from levelrank.options.kinds import Kind
 from levelrank.options.season import ProjectOptions, RulesOptions, StandingsOptions
 from levelrank.registry import MODELS
-from levelrank.runtime.export import WRITERS
 
+FORMATS = "csv", "parquet", "json", "xlsx", "md"  # named here, as their writers load Polars
 SOME_TEXT = {"pattern": r"^[^\x00]*[^\x00\s][^\x00]*\Z"}
 
 
@@ -65,7 +65,7 @@ File = Annotated[str, Kind("some text in quotes, naming a file", limits=SOME_TEX
 Tables = Annotated[
     list[dict[str, Any]], Kind("a table with a heading in double brackets, such as [[league]]")
 ]
-Formats = list_of(_one_of(WRITERS))
+Formats = list_of(_one_of(FORMATS))
 Models = list_of(kinds.ModelName)
 Forecasts = list_of(Annotated[str, Kind(_expected_forecast, _forecast, limits=SOME_TEXT)])
 GameForecasts = list_of(

@@ -1,5 +1,8 @@
 import pytest
 
+from levelrank.runtime.export import WRITERS
+from levelrank_jobs.batch.job_keys import FORMATS
+
 LEAGUE = '[[league]]\nname = "a"\ngames = "south.csv"\n'
 
 
@@ -52,6 +55,10 @@ def test_a_bad_job_is_refused_before_any_work(site, text, said):
     error = site.run(status=2).err
     assert [part for part in ["nightly.toml", *said] if part not in error] == [], error
     assert not site.out.exists()
+
+
+def test_a_job_can_ask_for_every_format():
+    assert set(FORMATS) == set(WRITERS)
 
 
 def test_a_missing_job_is_named(cli, tmp_path):

@@ -67,7 +67,7 @@ def test_a_half_life_that_stops_at_the_edge_of_a_season_is_noted(site):
     assert "The half-life stops at a season's edge" in site.run().err
 
 
-def test_a_rerun_touches_nothing_and_loads_no_solver(site):
+def test_a_rerun_touches_nothing_and_loads_no_numerics(site):
     site.run()
     site.correct("north")
     site.run()
@@ -78,7 +78,7 @@ def test_a_rerun_touches_nothing_and_loads_no_solver(site):
     )
     assert (status, site.fitted()) == (0, set())
     assert {path: (site.out / path).stat().st_mtime_ns for path in site.published()} == stamps
-    assert [name for name in ("scipy", "joblib", "jinja2") if f" {name}\n" in said] == []
+    assert [name for name in ("numpy", "polars", "joblib", "jinja2") if f" {name}\n" in said] == []
     assert "north: unchanged." in said
 
 

@@ -17,11 +17,10 @@ from levelrank.games.formats.cells import as_text
 from levelrank.games.formats.digests import is_recording, record_read
 from levelrank.games.formats.servers import Server
 from levelrank.games.formats.sheet import Expected, Sheet, sheet_of_frame
-from levelrank.games.formats.sources import name_of
+from levelrank.games.formats.sources import SQLITE_MAGIC, name_of
 
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 120
-SQLITE_MAGIC = b"SQLite format 3\0"
 
 
 # The drivers' own limits are a second longer than ours, and end the work that we have given up on.

@@ -18,6 +18,8 @@ from levelrank.games.formats.digests import record_read
 from levelrank.games.formats.servers import Server, is_uri, parse_uri, without_password
 
 STDIN = Path("-")
+SQLITE_MAGIC = b"SQLite format 3\0"
+SIDE_FILE = re.compile(r"(?i)teams|seasons\.")  # may complete a games file that lies beside it
 MOST_BYTES = 2 * 2**30
 # Real tables shrink 5 to 30 times. Small files may shrink as much as they like.
 MOST_EXPANSION = 100

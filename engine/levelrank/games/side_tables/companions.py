@@ -16,7 +16,6 @@ from levelrank.games.formats.spelling import tidy, tidy_ids
 from levelrank.games.side_tables.reader import read_table
 
 ENDINGS = (".csv", ".csv.gz", ".parquet", ".txt", ".txt.gz")
-SIDE_FILE = re.compile(r"(?i)teams|seasons\.")
 LONGEST_DAY_NUMBER = 1000
 
 
