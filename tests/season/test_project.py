@@ -1,4 +1,5 @@
 import sys
+import time
 from datetime import timedelta
 
 import numpy as np
@@ -8,6 +9,7 @@ from polars.testing import assert_frame_equal
 from pytest import approx
 
 import levelrank
+from levelrank.models.estimate import Estimate
 from levelrank.registry import MODELS
 from levelrank.season import simulation
 from levelrank.season.results import Results
@@ -54,11 +56,22 @@ def test_nothing_leaks_from_results_after_until():
     assert_frame_equal(table, project(blank, **options), check_exact=True)
 
 
-def test_threads_share_a_sparse_factor_safely(monkeypatch, cholmod):
-    monkeypatch.setattr(simulation, "BATCH_CELLS", 1000)
-    games = levelrank.simulate(600, games_per_team=14)
-    options = {"until": games["date"].quantile(0.9), "model": "least-squares", "solver": "cholmod"}
-    assert_frame_equal(project(games, jobs=1, **options), project(games, jobs=4, **options))
+def test_one_thread_at_a_time_draws_from_the_factor(monkeypatch):
+    """A sparse factor has one scratch space, which a second thread would overwrite."""
+    drawing, together = [], []
+
+    def slow_draws(estimate, random, count):
+        drawing.append(random)
+        time.sleep(0.02)
+        together.append(len(drawing))
+        drawing.pop()
+        return estimate.draw(random, count)
+
+    monkeypatch.setattr(Estimate, "forecast_draws", slow_draws)
+    monkeypatch.setattr(simulation, "BATCH_CELLS", 100)
+    project(round_robin(TEAMS, played=0.5), jobs=4)
+    assert len(together) > 1
+    assert set(together) == {1}
 
 
 def test_the_seed_alone_decides_the_simulations(monkeypatch):
