@@ -1,6 +1,7 @@
 """A hash of the program's own files, which tells apart two checkouts with one version number."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,8 +24,14 @@ def _files(module: str) -> list[tuple[str, Path]]:
     origin = Path(spec.origin)
     if not spec.submodule_search_locations:
         return [(module, origin)]
-    return sorted(
-        (path.relative_to(origin.parent).as_posix(), path)
-        for path in origin.parent.rglob("[!.]*.*")
-        if path.suffix != ".pyc" and path.is_file()
-    )
+    files = []
+    for folder, inner, names in os.walk(origin.parent):
+        inner[:] = [name for name in inner if name != "__pycache__" and not name.startswith(".")]
+        way = Path(folder).relative_to(origin.parent).as_posix()
+        files += [(f"{way}/{name}", Path(folder, name)) for name in names if _is_source(name)]
+    return sorted(files)
+
+
+def _is_source(name: str) -> bool:
+    """Editors and file managers leave files that differ from machine to machine."""
+    return not name.startswith((".", "#")) and not name.endswith((".pyc", "~"))
