@@ -1,7 +1,9 @@
-"""The tournament regression, a backtest and a pool, on the men's NCAA data."""
+"""The tournament regression, a backtest, pools and series."""
 
+import polars as pl
 import pytest
 
+import levelrank
 from levelrank.options import Options
 from levelrank.options.tournaments import ForecastOptions
 from levelrank.tournament.forecasts.fold import Fold
@@ -40,3 +42,18 @@ def test_command(race, data, tmp_path, typed):
     ]
     race(f"`{name}`, start to exit", f"`{' '.join(options)}`", "ours.command", arguments=arguments)
     assert (tmp_path / "t.csv").exists()
+
+
+@pytest.mark.parametrize("typed", ["odds --best-of 7 --home-side first", "pool --entries 100"])
+def test_the_largest_bracket(race, tmp_path, typed):
+    name, *options = typed.split()
+    games = levelrank.simulate(1024, seed=0)
+    games.write_csv(tmp_path / "games.csv")
+    games.select(team=pl.col("home").append(pl.col("away")).unique().sort()).write_csv(
+        tmp_path / "all.csv"
+    )
+    inputs = [tmp_path / "games.csv", "--bracket", tmp_path / "all.csv"]
+    arguments = ["-m", "levelrank_jobs", name, *inputs, *options, "-o", tmp_path / "t.csv"]
+    label = f"1,024 teams, `{' '.join(options)}`"
+    race(f"`{name}`, start to exit", label, "ours.command", arguments=arguments)
+    assert len(pl.read_csv(tmp_path / "t.csv")) >= 1023
