@@ -42,6 +42,8 @@ SAME_GAMES = {
     "sites saved by pandas": "team,opponent,home,pts,opp_pts\n"
     "Owls,Bears,1.0,3,1\nOwls,Cats,0.0,0,2",
     "a club's own results": f"result,{HEADER}W,Owls,Bears,3,1\nL,Cats,Owls,2,0",
+    "the NBA's JSON": '{"resultSets": [{"headers": ["MATCHUP", "PTS", "PLUS_MINUS"], "rowSet": '
+    '[["Owls vs. Bears", 3, 2], ["Owls @ Cats", 0, -2]]}]}',
     "espn": json.dumps({"events": [espn(n, *game) for n, game in enumerate(TWO_GAMES)]}),
     "openfootball in rounds": json.dumps({"rounds": [old_openfootball(*g) for g in TWO_GAMES]}),
     "openfootball with two shapes": '{"matches": [{"team1": "Owls", "team2": "Bears", "score": '
@@ -62,6 +64,7 @@ def test_every_layout_gives_the_same_games(read, layout):
         "one,other,toss,winner\nA,B,B,A\nA,C,A,C\nB,C,B,tie",
         "model_a,model_b,winner_model_a,winner_model_b,winner_tie\nA,B,1,0,0\nA,C,0,1,0\nB,C,0,0,1",
         "model_a,model_b,winner\nA,B,model_a\nA,C,model_b\nB,C,both_bad",
+        "p1,p2,winner\nA,B,1\nA,C,2\nB,C,0",
         "white_id,black_id,winner\nA,B,white\nA,C,black\nB,C,draw",
         "White,Black,Result\nA,B,1–0\nA,C,0-1\nB,C,½-½\nC,B,*\nC,A,+/-",
         "team1,team2,winner,result\nA,B,A,runs\nA,C,C,wickets\nB,C,,tie",
@@ -79,6 +82,13 @@ def test_a_chess_game_lost_on_time_was_played(read):
         ("A", "B", 1, 0, 1),
         ("A", "B", 1, 0, 9),
     ]
+
+
+@pytest.mark.parametrize(
+    "status", ["67'", "Top 5th", "4:10 - 3rd Qtr", "IN_PLAY", "STATUS_HALFTIME"]
+)
+def test_a_live_game_is_not_rated(read, status):
+    assert skipped(read(f"status,{HEADER}FT,A,B,2,1\n{status},B,C,2,1")) == [(3, "unplayed")]
 
 
 def test_nested_fields_can_be_named(read):

@@ -1,7 +1,9 @@
 import pytest
 
 from levelrank.games.read import read_games
+from levelrank.games.seasons import split_seasons
 from levelrank.options import Options
+from tests.games.samples import listed
 
 # Games, teams, and games at no side's home.
 COUNTS = {
@@ -36,3 +38,21 @@ def test_real_files_need_no_options(data, name):
 def test_kaggles_overlapping_results_count_once(data):
     games = read_games(data / "ncaa-men/MRegularSeason*", Options())
     assert len(games.rows) == 161_552
+
+
+def test_mirrored_games_find_the_teams_that_the_ids_do(data):
+    path, no_ids = data / "layouts/ncaa_games_2023.csv", {"column": ["team_id=", "opponent_id="]}
+    by_id, by_name = read_games(path, Options()), read_games(path, Options.parse(no_ids))
+    assert (len(by_name.rows), len(by_name.teams)) == (len(by_id.rows), len(by_id.teams))
+
+
+def test_unmarked_forfeits_of_high_schools(data):
+    games = read_games(data / "forecast/high_school_football.csv.gz", Options())
+    assert len(games.skipped.filter(kind="nominal")) == 121
+
+
+def test_title_games_count_on_their_own_night(data):
+    options = Options.parse({"time_zone": "America/New_York", "until": "2024-12-07"})
+    games = read_games(data / "layouts/cfbd_games_2024.csv", options)
+    (season,) = split_seasons(games, options).values()
+    assert ("Oregon", "Penn State", 45, 37) in listed(season)

@@ -89,7 +89,7 @@ def sides_of_winner(sheet: Sheet) -> dict[str, int]:
     winners = texts[winner].filter(decided)
     others = [at for at in range(len(texts)) if at != winner]
     named = {at: (texts[at].filter(decided) == winners).to_numpy() for at in others}
-    pointed = _headed_by(sheet, others, set(map(key, winners.unique())))
+    pointed = _headed_by(sheet, others, set(map(key, winners.unique())) - {"0"})
     pairs = pointed or [
         (a, b)
         for a, b in combinations([at for at in others if named[at].any()], 2)
@@ -110,7 +110,14 @@ def _headed_by(sheet: Sheet, positions: Iterable[int], words: set[str]) -> list[
         or [at for at in keys if re.sub(SIDE_NOUNS, "", keys[at]) == word]
         for word in words
     ]
-    return list(product(first, second))
+    if first and second:
+        return list(product(first, second))
+    one, other = words  # or they end in them, as system_a and system_b do
+    return [
+        (a, b)
+        for a, b in product(keys, keys)
+        if keys[a].endswith(one) and keys[b] == keys[a].removesuffix(one) + other
+    ]
 
 
 def result_of_flags(sheet: Sheet, layout: Layout) -> pl.Series | None:

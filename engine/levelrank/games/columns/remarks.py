@@ -12,7 +12,10 @@ _TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|timed|n
 _TO_COME += r"|pstp?|in[ _](progress|play)|live|incomplete|unfinished|unterminated|suspended"
 # These say that a game is not over only as its status. Among remarks, Q1 may be a round.
 _PHASES = r"pre(-?game)?|playing|ongoing|paused|delayed|interrupted|half[ _-]?time|ht|[12]h|q[1-4]"
-_PHASES += r"|(first|second|1st|2nd)[ _]half|end[ _](of[ _])?period"
+_PHASES += r"|(first|second|1st|2nd)[ _]half|end[ _](of[ _])?period|in progress\b.*"
+_PHASES += (
+    r"|\d+(\+\d+)?['’]|(top|bot(tom)?|mid|end) \d+\w\w|.*\d(st|nd|rd|th) (qtr|quarter|period)"
+)
 _GIVEN_UP = r"forfeit|walk ?over|disqualifi|awarded to\b|w\.o\."
 _GIVEN_UP += r"|(awarded|awd|w/?o|fft?|dq|dsq|default(ed)?)\W*$"
 _STATUS = r"(?i)^\W*((status|game|match)[ _])?"

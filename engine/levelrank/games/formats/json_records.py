@@ -55,6 +55,8 @@ def _read_uniform(text: bytes, by_line: bool) -> pl.DataFrame | None:
     """Polars reads records whose fields each keep one shape. None for anything else."""
     if not (by_line or LIST_OF_RECORDS.search(text, 0, 2**16)) or _depth(text) > MOST_DEPTH:
         return None
+    if b'"rowSet"' in text[: 2**16]:  # the NBA's rows are lists, under a list of headings
+        return None
     try:
         read = pl.read_ndjson if by_line else pl.read_json
         records = read(text, infer_schema_length=None).to_struct("")
