@@ -178,6 +178,8 @@ def test_a_terminal_tells_unlikely_from_impossible(cli, tmp_path, monkeypatch):
         *[[">99.9%", "100%"], ["<0.1%", "100%"], ["0%", "0%"], ["0%", "0%"]]
     ]
     assert "simulation error" in shown
+    cli("project", tmp_path / "games.csv", "--model", "least-squares", "-o", tmp_path / "t.md")
+    assert "99.9%" in (tmp_path / "t.md").read_text()
     assert cli("standings", tmp_path / "games.csv").out.splitlines()[1].split()[:4] == [
         "1",
         "A",
@@ -195,6 +197,25 @@ def test_playoff_lines_are_places_wild_cards_or_teams(conferences):
     table = project(games, team_info=conferences, playoffs=["East 1", last, "West 1", "3"])
     assert set(table.filter(playoffs=1)["team"]) == {*winners, wild_card, last}
     assert table.select("playoffs", "round_1", "champion").sum().row(0) == approx((4, 2, 1))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_simulated_season_contradicts_what_is_called_settled(seed, conferences):
+    """A wrong 0 or 1 would replace a frequency, and the columns would no longer add up."""
+    lines = [["East 1", "West 2", "West 1", "East 2"], ["East 1", "3", "West 1", "4"]]
+    lines += [["A", "East 1", "1", "West 1"], ["1", "4", "2", "H"]]
+    table = project(
+        round_robin(TEAMS, seed, played=0.9),
+        model="least-squares",
+        team_info=conferences,
+        playoffs=lines[seed % 4],
+        rank_by="conference" if seed % 3 else "record",
+        points="percentage" if seed > 3 else "3-1-0",
+        top=2,
+    )
+    sums = table.select("first", "top_2", "place_3", "playoffs", "round_1", "champion").sum()
+    assert sums.row(0) == approx((2, 4, 2, 4, 2, 1))
+    assert table["top_2"].is_in([0.0, 1.0]).any()
 
 
 def test_a_place_that_no_team_can_fill_is_refused(conferences):

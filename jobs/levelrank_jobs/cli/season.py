@@ -42,12 +42,13 @@ COMMANDS = [standings, project]
 
 def _run(function: Callable[..., "SummaryTable"], given: dict[str, Any]) -> None:
     from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
-    from levelrank_jobs.cli.season_view import closing, for_terminal
+    from levelrank_jobs.cli.season_view import closing, for_reading
 
     games, output, summary = given.pop("games"), given.pop("output"), given.pop("summary")
     prepare_outputs(output, summary, games, given)
     table = function(games, **given)
-    on_terminal = output is None and sys.stdout.isatty()
-    shown = for_terminal(table, with_places=bool(given.get("places"))) if on_terminal else table
+    # Markdown is rounded too, so it must not round an open chance to 0 or 1 either.
+    is_rounded = output.suffix.lower() == ".md" if output else sys.stdout.isatty()
+    shown = for_reading(table, with_places=bool(given.get("places"))) if is_rounded else table
     emit(shown, output, closing(table.summary), season=table.summary["season"])
     write_summary(table.summary, summary)

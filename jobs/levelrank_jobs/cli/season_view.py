@@ -1,4 +1,4 @@
-"""Standings and projections as a terminal shows them: records as 10-3-1, chances as percentages."""
+"""Standings and projections as people read them: records as 10-3-1, chances as percentages."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ DECIMALS = {"win_percentage": 3, "rpi": 4}
 HIDDEN = ("season", "overtime_wins", "best_place", "worst_place")
 
 
-def for_terminal(table: SummaryTable, with_places: bool) -> pl.DataFrame:
+def for_reading(table: SummaryTable, with_places: bool) -> pl.DataFrame:
     chances = table.summary.get("chances", [])
     shown = table.drop(table.summary["team_info"])
     shown = _with_records(shown.with_columns(_percentages(table[name]) for name in chances))
