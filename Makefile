@@ -6,12 +6,17 @@ PIP_INSTALL = -m pip install --quiet
 
 .PHONY: demo test lint keywords bench
 
+# The first run replays the night of a week before, so that the site has movers to show.
 demo: .venv/.installed
+	rm -rf out/demo
 	mkdir -p out/demo
-	cp jobs/examples/* out/demo
+	cp jobs/examples/demo.toml out/demo
 	$(BIN)/levelrank rate jobs/examples/stevens.csv --no-home --anchor EDINA=1000
+	$(BIN)/python jobs/examples/invent_leagues.py out/demo
 	$(BIN)/levelrank simulate --teams 3000 --seed 1 -o out/demo/simulated.csv
-	$(BIN)/levelrank run out/demo/nightly.toml
+	$(BIN)/levelrank run out/demo/demo.toml --until 2026-01-17
+	$(BIN)/levelrank run out/demo/demo.toml
+	@echo "Open file://$(CURDIR)/out/demo/site/index.html in a browser."
 
 test: .venv/.dev-installed
 	$(BIN)/pytest --numprocesses auto --benchmark-disable

@@ -73,7 +73,7 @@ SEASON: dict[str, Words] = {
     "allowed": ("Against", "All that it has allowed."),
     "difference": ("Difference", ""),
     "decided_by": ("Tie-break", "What parted this team from others that are level with it."),
-    "home_record": ("Home", ""),
+    "home_record": ("Home", "Wins, losses, and any ties or overtime losses, at home."),
     "away_record": ("Away", ""),
     "conference_record": ("Conference", "The record against teams of the same table."),
     "record": ("Record", "Wins, losses, and any ties or overtime losses."),

@@ -15,9 +15,10 @@ RECORD = ("wins", "losses", "ties", "overtime_losses")
 COMING = ("date", "home", "away", "neutral", "margin")
 
 # In the order shown. A phone has room for the first few.
+BY_RECORD = ("table", "rank", "team", "record", "win_percentage")
+BY_POINTS = ("table", "rank", "team", "points", "games", *RECORD)
 STANDINGS = (
-    *("table", "rank", "team", "record", "points", "win_percentage", "games", "conference_record"),
-    *("home_record", "away_record", "scored", "allowed", "difference", "rpi"),
+    *("conference_record", "home_record", "away_record", "scored", "allowed", "difference", "rpi"),
     *("strength_of_record", "strength_of_record_range", "decided_by"),
 )
 BEFORE_CHANCES = ("table", "team")
@@ -47,9 +48,9 @@ def add_outlook(results: LeagueResults, pieces: Pieces) -> dict[str, Any]:
 
 
 def standings_shown(table: pl.DataFrame) -> pl.DataFrame:
-    joined = _joined(table)
-    unwanted = "win_percentage" if "points" in table.columns else None
-    return _selected(joined, [name for name in STANDINGS if name != unwanted])
+    leading = BY_POINTS if "points" in table.columns else BY_RECORD
+    names = [name for name in (*leading, *STANDINGS) if name != "ties" or table[name].sum()]
+    return _selected(_joined(table), names)
 
 
 def projection_shown(table: pl.DataFrame) -> pl.DataFrame:

@@ -22,7 +22,7 @@ MODELS = {
         "to forecast with (the dynamic model).",
     ),
     "least-squares": (
-        "Least squares",
+        "By margins (least squares)",
         "These ratings are the ones that best fit the margins of the games, allowing for each "
         "opponent and venue. They know nothing of a team but its results in those games.",
     ),
@@ -32,12 +32,12 @@ MODELS = {
         "strength into scoring and stopping opponents.",
     ),
     "dual-proportion": (
-        "Dual proportion",
+        "By big wins (dual proportion)",
         "These ratings rest on who won the games, and on whether a win was a big one. "
         "Running up the score beyond that earns nothing.",
     ),
     "bradley-terry": (
-        "Bradley-Terry",
+        "By wins (Bradley-Terry)",
         "These ratings rest only on who won the games, against whom and where. The "
         "score plays no part.",
     ),

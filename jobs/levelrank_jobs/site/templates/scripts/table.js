@@ -164,8 +164,9 @@ function describedColumn({ name, label, about, kind, digits, lowFirst, canBeCert
     date: (row) => fullDate(row[name]),
     mark: (row) => row[name] ? "yes" : "",
   }[kind];
-  const style = { team: "team", detail: "detail", rating: "strong" }[name];
-  return { name, label, about, cell, lowFirst, style, isText: kind === "text" || kind === "date" };
+  const style = ["team", "detail"].includes(name) ? name : name === "rating" ? "strong" : null;
+  const isText = kind === "date" || (kind === "text" && !/(^|_)record$|_range$/.test(name));
+  return { name, label, about, cell, lowFirst, style, isText };
 }
 
 // What a search of a packed table looks through.

@@ -30,6 +30,8 @@ function showHeader(season, current) {
     finder({ id: "find-team", label: "Find a team", teams: season.teams, onPick: ({ team }) => address.go(season.href("team", { name: team })) }));
   replaceContent($("#tabs"), [...VIEWS].filter(([, view]) => view.label && isOffered(view, season)).map(([name, view]) =>
     html("a", { href: season.href(name), "aria-current": view === current && "page" }, view.label)));
+  const tab = $("#tabs [aria-current]");  // on a phone the tabs scroll sideways
+  if (tab) $("#tabs").scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
   $("#operator-link").href = season.href("operator");
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }

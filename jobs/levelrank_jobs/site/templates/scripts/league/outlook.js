@@ -29,7 +29,7 @@ async function teamOutlookCard(season, team) {
   if (!row) return null;
   const places = await loadRows(data.projection.places);
   const expected = (name, label) => row[`expected_${name}`] != null &&
-    [label, fixed(row[`expected_${name}`], 1), row[`${name}_low`] != null && `Range ${span(row[`${name}_low`], row[`${name}_high`], 0)}`];
+    [label, fixed(row[`expected_${name}`], 1), row[`${name}_range`] && `Range ${row[`${name}_range`]}`];
   const chances = packed.filter(({ name, kind }) => kind === "chance" && row[name] != null)
     .map(({ name, label, canBeCertain }) => [label, percent(row[name], canBeCertain)]);
   return card("projection", "How the season may end",
@@ -38,12 +38,12 @@ async function teamOutlookCard(season, team) {
     quiet(remark, " ", html("a", { href: season.href("projection") }, "See every team")));
 }
 
-// The chance of each final place, as bars. Places that are all but impossible are left off the ends.
+// The chance of each final place, as bars. In a long table, those that are all but impossible are left off.
 function placeChances(row, tableName) {
   const all = Object.keys(row).filter((name) => name.startsWith("place_"))
     .map((name) => ({ place: name.slice("place_".length), chance: row[name] ?? 0 }));
   const isLikely = ({ chance }) => chance >= 0.005, most = Math.max(...all.map(({ chance }) => chance));
-  const shown = all.slice(all.findIndex(isLikely), all.findLastIndex(isLikely) + 1);
+  const shown = all.length <= 12 ? all : all.slice(all.findIndex(isLikely), all.findLastIndex(isLikely) + 1);
   return shown.length > 1 && [
     html("h3", {}, `The chance of each place${tableName ? ` in ${tableName}` : ""}`),
     html("ol", { class: "places" }, shown.map(({ place, chance }) => html("li", { style: `--size: ${chance / most}` },
@@ -51,8 +51,7 @@ function placeChances(row, tableName) {
   ];
 }
 
-const chanceColumn = (name, label, about) => ({ name, label, about, cell: (game) => chanceCell(game[name]) });
-const comingDate = { name: "date", label: "Date", isText: true, style: "quiet", cell: (game) => shortDate(game.date) };
+const chanceColumn = (name, label, about) => ({ name, label, about, style: "narrow", cell: (game) => chanceCell(game[name]) });
 
 // A league that never ties has no use for the column.
 const tieColumn = (games) => games.some((game) => game.tie_probability > 0) && chanceColumn("tie_probability", "Tie");
@@ -66,15 +65,17 @@ async function comingView(season) {
   const games = await loadRows(data.coming.piece);
   const side = (name, label) => ({ ...season.teamColumn(name, label), style: "wraps" });
   const columns = [
-    { ...comingDate, style: "quiet wide" },
-    { ...side("home", "Home"), cell: (game) => [season.teamLink(game.home), game.neutral ? html("small", { class: "quiet" }, " neutral site") : null] },
+    {
+      ...side("home", "Home"), style: "wraps right",
+      cell: (game) => [game.neutral ? html("small", { class: "quiet" }, "neutral site: ") : null, season.teamLink(game.home)],
+    },
     chanceColumn("win_probability", "Home win", "The first team's chance, allowing for home advantage and for doubt about the ratings."),
     tieColumn(games), chanceColumn("loss_probability", "Away win"), side("away", "Away"), marginColumn("the home team"),
   ];
   const sectionTitle = (game) => game.date == null ? "No date yet" : fullDate(game.date);
   return {
     content: card("coming", "Coming games", !games.length ? quiet("No games are left to play.") : table({
-      rows: games, columns: columns.slice(1), textsOf: (game) => [game.home, game.away],
+      rows: games, columns, textsOf: (game) => [game.home, game.away],
       sectionOf: (game) => game.date ?? 1e9, sectionTitle: games.some((game) => game.date != null) ? sectionTitle : null,
     })),
   };
@@ -91,7 +92,7 @@ async function teamComingCard(season, { team }) {
     };
   });
   const columns = [
-    comingDate,
+    { name: "date", label: "Date", isText: true, style: "quiet", cell: (game) => shortDate(game.date) },
     { name: "opponent", label: "Opponent", isText: true, style: "wraps", cell: (game) => season.rankedLink(game.opponent) },
     { name: "venue", label: "Venue", isText: true, style: "quiet" },
     chanceColumn("win_probability", "Win", "This team's chance, allowing for the venue and for doubt about the ratings."),

@@ -9,7 +9,7 @@ async function teamView(season) {
     content: [
       teamSummary(season, team, details), trends.length > 0 && pair(trends),
       details ? gamesCard(season, team, details) : card("games", "Games", quiet("This league is too large to list them.")),
-      outlook, coming,
+      (outlook || coming) && pair(coming, outlook),
     ],
   };
 }
