@@ -25,7 +25,7 @@ from levelrank.season.tallies import Tallies
 BATCH_CELLS = 1_000_000
 FEWEST_IN_BATCH = 16
 BATCHES_A_DRAW = 8  # since each pass through a sparse factor has a large fixed cost
-MOST_THREADS = 4  # each holds the edges of one draw
+MOST_THREADS = 3  # each holds the edges of one draw: 200 MB for a large league
 
 
 class Endings(NamedTuple):
