@@ -110,6 +110,7 @@ def test_a_schedule_has_the_real_games_beside_those_to_rate(write):
         ("B", "D", None, None, None, False),
     ]
     assert skipped(schedule.listed)[-2:] == [(9, "cancelled"), (10, "forfeit")]
+    assert "No result yet for 2 games (lines 7, 8)." in map(str, schedule.played.notes)
     rated = [("A", "B", 70, 70, 0.5), ("B", "C", 60, 50, 1)]
     assert listed(schedule.played, "result") == listed(read_games(path, options), "result") == rated
     assert schedule.played.teams.equals(schedule.listed.teams)

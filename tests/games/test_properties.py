@@ -89,7 +89,8 @@ def assert_table_or_error(source, options, schedule=False):
     }
     assert games.teams.is_sorted()
     assert games.teams.is_unique().all()
-    assert set(rows["home"]) | set(rows["away"]) == set(range(len(games.teams)))
+    playing, teams = set(rows["home"]) | set(rows["away"]), set(range(len(games.teams)))
+    assert playing == teams or (playing < teams and "forfeit" in games.skipped["kind"] and schedule)
     assert (rows["home"] != rows["away"]).all()
     assert (rows["weight"] > 0).all()
     assert rows["home_score"].is_finite().all()

@@ -61,6 +61,7 @@ def read_games(
     """Read a path, a glob, "-" for standard input, a database, a frame, or a list of those.
 
     With `schedule`, games need no scores, and unplayed ones are kept with a null result.
+    A team whose games were all forfeited then stays among the teams.
     """
     if isinstance(source, Games):
         return source
@@ -118,6 +119,9 @@ def _read(
         games = _without_idle_teams(games)
     if schedule:
         omissions.add(games.rows.filter("forfeit"), "forfeit", "a forfeit")
+        if len(to_come := games.rows.filter(pl.col("result").is_null())):
+            finding = f"No result yet for {counted(len(to_come), 'game')}."
+            games = games.noting(Note("to come", finding, len(to_come), games.places(to_come)))
     read = f"Read {counted(len(games.rows), 'game')} of {counted(len(games.teams), 'team')}"
     games = replace(
         games,
