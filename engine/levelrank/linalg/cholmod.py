@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
+from scipy.sparse import csgraph
 from sksparse import amd, cholmod
 from threadpoolctl import ThreadpoolController
 
@@ -28,6 +29,7 @@ from levelrank.linalg.selected import selected_inverse, selected_sandwich
 from levelrank.runtime.threads import hold_new_libraries
 
 DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory than this
+CACHED_NODES = 10_000  # so few fit in the cache in any order
 SAMPLED_FROM = 100_000  # nodes, from which ordering a hopeless network would take seconds
 
 hold_new_libraries()  # CHOLMOD may have brought a BLAS of its own
@@ -63,13 +65,14 @@ class SparseAnalysis:
 
     def __init__(self, pattern: Pattern, fits: Callable[[float], bool]) -> None:
         self._pattern = pattern
+        start = _neighbours_together(pattern)
         # Both orderings read the pattern from one triangle.
-        graph = pattern.upper(np.ones(len(pattern.low))).T
-        self._order, counts = _count(pattern, amd.amd(graph))
+        graph = _permuted_graph(pattern, start)
+        self._order, counts = _count(pattern, start[amd.amd(graph)])
         # Nested dissection can only repay its own time if the factor takes longer than that.
-        is_slow = _seconds(counts) > 2 * ORDERING_SECONDS * graph.nnz
+        is_slow = _seconds(counts) > 2 * ORDERING_SECONDS * len(pattern.low)
         if is_slow and fits(_memory(counts) / DISSECTION_GAIN):
-            order, fewer = _count(pattern, cholmod.metis(graph))
+            order, fewer = _count(pattern, start[cholmod.metis(graph)])
             if _seconds(fewer) < _seconds(counts):
                 self._order, counts = order, fewer
         self.entries = float(counts.sum())
@@ -88,11 +91,16 @@ class SparseAnalysis:
         return layout
 
 
+def _neighbours_together(pattern: Pattern) -> Ints:
+    """An order in which a large network's searches stay in the cache: reverse Cuthill-McKee."""
+    if pattern.size < CACHED_NODES:
+        return np.arange(pattern.size)
+    return np.asarray(csgraph.reverse_cuthill_mckee(pattern.upper(np.ones(len(pattern.low), bool))))
+
+
 def _count(pattern: Pattern, order: Ints) -> tuple[Ints, Floats]:
     """The postorder of `order`, and the entries in each column of its factor."""
-    lower = _permuted_lower(pattern, order)
-    lower.data = np.ones(lower.nnz)
-    symbolic = cholmod.symbfact(lower, kind="lo")
+    symbolic = cholmod.symbfact(_permuted_graph(pattern, order), kind="lo")
     return order[symbolic.post], symbolic.count.astype(np.float64)
 
 
@@ -104,17 +112,32 @@ def _memory(counts: Floats) -> float:
     return float(32 * counts.sum() + 8 * 6 * counts.max() ** 2)
 
 
+def _permuted_graph(pattern: Pattern, order: Ints) -> sparse.csc_array:
+    """The reordered lower triangle, filled with ones."""
+    keys = np.sort(_permuted_keys(pattern, order))
+    return _from_keys(pattern.size, keys, np.ones(len(keys)))
+
+
 def _permuted_lower(pattern: Pattern, order: Ints) -> sparse.csc_array:
     """The reordered lower triangle. Each entry holds its place in [diagonal, off]."""
-    nodes = np.arange(pattern.size, dtype=np.int32)
-    place = np.empty_like(nodes)
-    place[order] = nodes
-    one, other = place[pattern.low], place[pattern.high]
-    rows = np.concatenate([place, np.maximum(one, other)])
-    columns = np.concatenate([place, np.minimum(one, other)])
-    stored = (columns.astype(np.int64) * pattern.size + rows).argsort()
-    starts = np.append(0, np.bincount(columns).cumsum()).astype(np.int32)
-    return sparse.csc_array((stored, rows[stored], starts), shape=(pattern.size, pattern.size))
+    keys = _permuted_keys(pattern, order)
+    stored = keys.argsort()
+    return _from_keys(pattern.size, keys[stored], stored)
+
+
+def _permuted_keys(pattern: Pattern, order: Ints) -> Ints:
+    """For each of [diagonal, off], its column in the upper 32 bits and its row in the lower."""
+    place = np.empty(pattern.size, dtype=np.int32)
+    place[order] = np.arange(pattern.size)
+    one, other = place.take(pattern.low), place.take(pattern.high)
+    keys: Ints = np.concatenate([place, np.minimum(one, other)], dtype=np.int64) << 32
+    keys |= np.concatenate([place, np.maximum(one, other)])
+    return keys
+
+
+def _from_keys(size: int, keys: Ints, values: Floats | Ints) -> sparse.csc_array:
+    starts = keys.searchsorted(np.arange(size + 1, dtype=np.int64) << 32).astype(np.int32)
+    return sparse.csc_array((values, keys.astype(np.int32), starts), shape=(size, size))
 
 
 class SparseFactor:
