@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.api.display import as_html, as_text, plot_ratings
-from levelrank.api.season import SeasonFit, with_season
+from levelrank.api.season import SeasonFit, table_of_seasons, with_season
 from levelrank.api.summary_table import SummaryTable
 from levelrank.api.team_info import with_team_info
 from levelrank.arrays import Floats, Ints
@@ -44,8 +44,7 @@ class Fit:
         self.games = games
         self.seasons = {fit.season: fit for fit in seasons}
         self.options = options
-        tables = [fit.table for fit in seasons]
-        self.table, info_notes = with_team_info(pl.concat(tables, rechunk=True), games, options)
+        self.table, info_notes = with_team_info(table_of_seasons(seasons), games, options)
         latest = seasons[-1].summary
         own_notes = few_games_notes(latest["season"], latest["teams"], latest["games"], options)
         own_notes += merged_notes((fit.season, fit.notes) for fit in seasons) + info_notes

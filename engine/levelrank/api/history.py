@@ -20,7 +20,7 @@ from levelrank.errors import FitError, InputError, TooLargeError, counted, examp
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.inference.advice import half_life_notes
-from levelrank.inference.ranking import table_of
+from levelrank.inference.ranking import rating_table, rows_of
 from levelrank.models import load_model
 from levelrank.models.dynamic.history import Snapshot
 from levelrank.models.dynamic.model import DynamicModel
@@ -164,7 +164,8 @@ def _refitted(options: Options, task: tuple[Mapping[Season, Games], When]) -> Da
 def _from_snapshot(when: When, snapshot: Snapshot, confidence: float) -> DatedTable:
     (season, day), league = when, snapshot.league
     critical_t = float(special.stdtrit(snapshot.dof, (1 + confidence) / 2))
-    table = table_of(league, snapshot.ratings, np.sqrt(snapshot.variance), critical_t, {}, {})
+    rows = rows_of(league, snapshot.ratings, np.sqrt(snapshot.variance), critical_t, {}, {})
+    table = rating_table([rows])
     table = _dated(with_season(table, season), day, snapshot.noise)
     return DatedTable(table, list(league.notes), len(league.anchors))
 

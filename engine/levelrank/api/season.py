@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from levelrank.games.table import Games
 from levelrank.inference.contrasts import covariance_block
 from levelrank.inference.explanation import pull_table
 from levelrank.inference.rank_range import rank_ranges
-from levelrank.inference.ranking import rating_table
+from levelrank.inference.ranking import RatingRows, rating_rows, rating_table
 from levelrank.inference.residuals import residual_table
 from levelrank.inference.suspicions import blunder_notes, swapped_sides_notes
 from levelrank.linalg.factor import SAMPLING, SE_WITHIN
@@ -43,9 +44,13 @@ class SeasonFit:
 
     season: Season
     estimate: Estimate
-    table: pl.DataFrame
+    rows: RatingRows
     summary: dict[str, Any]
     notes: list[Note]
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        return table_of_seasons([self])
 
     @property
     def games(self) -> Games:
@@ -118,13 +123,13 @@ def fit_season(season: Season, games: Games, options: Options) -> SeasonFit:
 
 def results_of(season: Season, estimate: Estimate, options: Options) -> SeasonFit:
     ranges = rank_ranges(estimate, options.confidence) if options.rank_range else {}
-    table = with_season(rating_table(estimate, options.confidence, ranges), season)
+    rows = rating_rows(estimate, options.confidence, ranges)
     notes = [*estimate.league.notes, *estimate.notes]
     if estimate.has_errors:
         notes += swapped_sides_notes(estimate) + blunder_notes(estimate)
     if estimate.has_errors and estimate.solver == SAMPLING:
         notes.append(ESTIMATED)
-    return SeasonFit(season, estimate, table, _summary(season, estimate, options), notes)
+    return SeasonFit(season, estimate, rows, _summary(season, estimate, options), notes)
 
 
 def expected_seconds(games: Games, options: Options) -> float:
@@ -132,10 +137,20 @@ def expected_seconds(games: Games, options: Options) -> float:
     return 0.003 + len(games.rows) * MODELS[options.model].seconds_per_game
 
 
+def table_of_seasons(fits: Sequence[SeasonFit]) -> pl.DataFrame:
+    """The rating tables of some seasons of one input, as one."""
+    sizes = [fit.estimate.league.size for fit in fits]
+    seasons = _season_column([fit.season for fit in fits])[np.arange(len(fits)).repeat(sizes)]
+    return rating_table([fit.rows for fit in fits]).insert_column(0, seasons)
+
+
 def with_season(table: pl.DataFrame, season: Season) -> pl.DataFrame:
     """Put the season in front as a column."""
-    kind = pl.String if isinstance(season, str) else pl.Int64
-    return table.insert_column(0, pl.Series("season", [season], kind).new_from_index(0, len(table)))
+    return table.insert_column(0, _season_column([season]).new_from_index(0, len(table)))
+
+
+def _season_column(seasons: Sequence[Season]) -> pl.Series:
+    return pl.Series("season", seasons, pl.String if isinstance(seasons[0], str) else pl.Int64)
 
 
 def playing(league: League, positions: Ints) -> Ints:

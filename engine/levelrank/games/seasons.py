@@ -27,6 +27,8 @@ def split_seasons(games: Games, options: Options) -> dict[Season, Games]:
     if seasons.has_nulls() or options.all_together:
         _refuse_many_years(games, options)
         return {None: games}
+    if len(seasons) and seasons.min() == seasons.max():
+        return {seasons[0]: games}
     parts = games.rows.partition_by("season", as_dict=True)
     order = sorted(parts, key=lambda key: _calendar_order(key[0]))
     if seasons.dtype == pl.String and not games.rows["date"].has_nulls():

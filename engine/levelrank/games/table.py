@@ -98,5 +98,5 @@ def appearances(home: Ints, away: Ints, teams: int) -> Ints:
 
 
 def places(files: Sequence[str], rows: pl.DataFrame) -> tuple[Place, ...]:
-    first = rows.head(MOST_PLACES).select("file", "line").rows()
+    first = zip(*(rows[name][:MOST_PLACES].to_list() for name in ("file", "line")), strict=True)
     return tuple(Place(files[file] if len(files) > 1 else "", line) for file, line in first)

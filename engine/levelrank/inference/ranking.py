@@ -1,5 +1,8 @@
 """The rating table."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -11,49 +14,67 @@ from levelrank.models.league import League
 SAME_RATING = 1e-9
 
 
-def rating_table(estimate: Estimate, confidence: float, more: dict[str, Floats]) -> pl.DataFrame:
-    """A row for each team, by group and then by rank. `more` adds whole-number columns by team."""
+class RatingRows(NamedTuple):
+    """A season's table as arrays. A frame takes about as long to make as a small season's fit."""
+
+    teams: pl.Series  # of the whole input; the column "team" holds positions in it
+    columns: NamedArrays
+
+
+def rating_table(seasons: Sequence[RatingRows]) -> pl.DataFrame:
+    """One table of some seasons of the same input."""
+    teams, names = seasons[0]
+    columns = {name: np.concatenate([rows.columns[name] for rows in seasons]) for name in names}
+    ranks = {name: whole(columns[name]) for name in names if name.startswith("rank")}
+    return frame(columns | ranks | {"team": teams.gather(columns["team"])})
+
+
+def rating_rows(estimate: Estimate, confidence: float, ranks: dict[str, Floats]) -> RatingRows:
+    """A row for each team, by group and then by rank. `ranks` adds columns named rank_..."""
     se, critical_t = np.sqrt(estimate.rating_variance()), estimate.critical_t(confidence)
-    return table_of(
-        estimate.league, estimate.ratings, se, critical_t, more, estimate.team_columns()
+    return rows_of(
+        estimate.league, estimate.ratings, se, critical_t, ranks, estimate.team_columns()
     )
 
 
-def table_of(
+def rows_of(
     league: League,
     rating: Floats,
     se: Floats,
     critical_t: float,
-    more: dict[str, Floats],
+    ranks: dict[str, Floats],
     own_columns: NamedArrays,
-) -> pl.DataFrame:
+) -> RatingRows:
     half_width = critical_t * se
-    won, lost = league.result == 1, league.result == 0
-    games = league.team_sums()
-    wins, losses = league.team_sums(won, lost), league.team_sums(lost, won)
-    weight = league.weight
+    losses, ties, wins = _records(league)
+    games, weight = wins + losses + ties, league.weight
     faced = league.team_sums(weight * rating[league.away], weight * rating[league.home])
     order, rank = ranks_by_group(rating, league.group, league.ranked)
     columns = {
+        "group": league.group + 1,
+        "rank": rank,
+        **ranks,
+        "team": league.members,
         "rating": rating,
         "se": se,
         "low": rating - half_width,
         "high": rating + half_width,
         **own_columns,
         "games": games,
-        "wins": wins.astype(np.int64),
-        "losses": losses.astype(np.int64),
-        "ties": (games - wins - losses).astype(np.int64),
+        "wins": wins,
+        "losses": losses,
+        "ties": ties,
         "schedule_strength": faced / np.where(games, league.team_sums(weight), np.nan),
     }
-    return frame(
-        {
-            "group": league.group[order] + 1,
-            **{name: whole(values[order]) for name, values in {"rank": rank, **more}.items()},
-            "team": league.teams.gather(order),
-            **{name: values[order] for name, values in columns.items()},
-        }
-    )
+    return RatingRows(league.games.teams, {name: each[order] for name, each in columns.items()})
+
+
+def _records(league: League) -> Ints:
+    """Each team's losses, ties and wins, as three rows."""
+    points, cells = (2 * league.result).astype(np.intp), 3 * league.size
+    at_home = np.bincount(3 * league.home + points, minlength=cells)
+    away = np.bincount(3 * league.away + 2 - points, minlength=cells)
+    return np.reshape(at_home + away, (-1, 3)).T
 
 
 def ranks_by_group(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Floats]:
@@ -62,10 +83,12 @@ def ranks_by_group(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Fl
     Ratings that differ only by rounding share a rank, and are listed by name.
     """
     section = 2 * group + ~ranked
-    order = np.lexsort((-rating, section))
-    place = np.arange(len(order))
-    opens_section = np.diff(section[order], prepend=-1) > 0
-    opens_rank = opens_section | (np.diff(rating[order], prepend=np.inf) < -SAME_RATING)
+    order = (-rating).argsort()
+    order = order[section[order].argsort(kind="stable")]
+    opens_section, opens_rank = np.ones((2, len(order)), dtype=bool)
+    sections, ratings, place = section[order], rating[order], np.arange(len(order))
+    opens_section[1:] = sections[1:] > sections[:-1]
+    opens_rank[1:] = opens_section[1:] | (ratings[1:] - ratings[:-1] < -SAME_RATING)
     first_equal = np.maximum.accumulate(place * opens_rank)
     rank = np.empty(len(order))
     rank[order] = first_equal - np.maximum.accumulate(place * opens_section) + 1

@@ -11,9 +11,9 @@ CLEARLY = 0.99  # the confidence behind "clearly negative"
 
 def blunder_notes(estimate: Estimate) -> list[Note]:
     league = estimate.league
-    flagged = np.sort(league.order[estimate.blunders()])
-    if not len(flagged):
+    if not (is_flagged := estimate.blunders()).any():
         return []
+    flagged = np.sort(league.order[is_flagged])
     finding = f"Flagged {counted(len(flagged), 'game')} as far off what the others imply."
     places = league.games.places(league.games.rows[flagged])
     advice = "They are still counted; check the scores, or see `levelrank residuals`."
@@ -23,7 +23,11 @@ def blunder_notes(estimate: Estimate) -> list[Note]:
 def swapped_sides_notes(estimate: Estimate) -> list[Note]:
     """Hosts who do clearly worse than visitors are most likely the visitors."""
     home = estimate.coefficients().get(HOME_ADVANTAGE)
-    if home is None or not home.value + estimate.critical_t(CLEARLY) * home.se < -1e-9:
+    if (
+        home is None
+        or home.value >= 0
+        or not home.value + estimate.critical_t(CLEARLY) * home.se < -1e-9
+    ):
         return []
     finding = (
         f"Home advantage is clearly negative ({home.value:.2f} ± {home.se:.2f}), so the sides or "

@@ -59,8 +59,9 @@ class Covariance:
 
     def of_rows(self, design: Design) -> Floats:
         """aᵀCa for any rows, whether or not their pairs are in the pattern."""
-        if not self.system.network.has_factor and len(design.first) <= EXACT_ROWS:
-            rows = design.transposed_times(np.eye(len(design.first)))
+        if not self.system.network.has_factor and 0 < len(design.first) <= EXACT_ROWS:
+            units = np.eye(len(design.first))
+            rows = np.column_stack([design.transposed_times(unit) for unit in units])
             rows = np.pad(rows, [(0, len(self.system.coupling) - len(rows)), (0, 0)])
             return np.asarray(np.einsum("ij,ij->j", rows, self.times(rows)))
         return self._combine(design, self.selected.diagonal, self._between(design))
@@ -122,7 +123,7 @@ class Covariance:
         return outer, middle
 
     def _low_rank_form(self, rows: Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", rows.dot(self._low_rank[1]), rows))
+        return np.asarray((rows.dot(self._low_rank[1]) * rows).dot(np.ones(rows.shape[1])))
 
     def _core_times(self, vectors: Floats) -> Floats:
         solved = self.system.solve_core(vectors)

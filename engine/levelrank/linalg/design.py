@@ -66,16 +66,6 @@ class Design:
         """Rows x[first] − x[second], with no dense columns."""
         return cls(size, first, second, np.empty((len(first), 0)))
 
-    @cached_property
-    def matrix(self) -> sparse.csr_array:
-        """The columns of the nodes."""
-        rows = len(self.first)
-        columns = np.column_stack([self.first, self.second]).ravel().astype(np.int32)
-        starts = np.arange(0, 2 * rows + 1, 2, dtype=np.int32)
-        values = np.ones(2 * rows)
-        values[1::2] = self.sign
-        return sparse.csr_array((values, columns, starts), shape=(rows, self.size))
-
     @property
     def pattern(self) -> Pattern:
         return self._pairs[0]
@@ -87,11 +77,15 @@ class Design:
 
     def __matmul__(self, parameters: Floats) -> Floats:
         extras = parameters[self.size : self.size + self.extra.shape[1]]
-        return np.asarray(self.matrix @ parameters[: self.size] + self.extra.dot(extras))
+        rows = parameters.take(self.second, axis=0) * self.sign
+        rows += parameters.take(self.first, axis=0)
+        if len(extras):
+            rows += self.extra.dot(extras)
+        return rows
 
     def transposed_times(self, values: Floats) -> Floats:
-        """Aᵀ·values, for a vector or for columns."""
-        return np.concatenate([self._transposed @ values, values.T.dot(self.extra).T])
+        """Aᵀ·values, for a vector."""
+        return np.concatenate([self._signed_sums(values), values.dot(self.extra)])
 
     def node_sums(self, values: Floats | None = None, for_second: Floats | None = None) -> Floats:
         """For each node, the sum of `values` over its rows, or their number."""
@@ -105,7 +99,10 @@ class Design:
         off = np.bincount(self.pair, weights, len(pattern.low))
         weighted = self.extra * weights[:, None]
         core = Symmetric(self.node_sums(weights), self.sign * off)
-        return Bordered(pattern, core, self._transposed @ weighted, weighted.T.dot(self.extra))
+        border = np.empty((self.size, weighted.shape[1]))
+        for place, column in enumerate(weighted.T):
+            border[:, place] = self._signed_sums(column)
+        return Bordered(pattern, core, border, weighted.T.dot(self.extra))
 
     def take(self, rows: Ints | Bools | slice) -> "Design":
         return Design(self.size, self.first[rows], self.second[rows], self.extra[rows], self.sign)
@@ -122,9 +119,9 @@ class Design:
         return replace(self, known_pairs=(joint.pattern, joint.pair[: len(self.first)]))
 
     def components(self) -> Ints:
-        """A label for each node's connected part."""
-        graph = self.pattern.upper(np.ones(len(self.pattern.low)))
-        return np.asarray(csgraph.connected_components(graph, directed=False)[1])
+        """A label for each node's connected part, in the order of their first nodes."""
+        root = _roots(self.size, self.pattern.low, self.pattern.high)
+        return np.asarray((root == np.arange(self.size)).cumsum()[root] - 1)
 
     def sides(self) -> Ints:
         """Labels that split each bipartite part in two, and leave every other part whole.
@@ -132,9 +129,8 @@ class Design:
         A part is bipartite if no walk of odd length returns to its start.
         """
         low, high, size = self.pattern.low, self.pattern.high, self.size
-        ends = np.concatenate([low, high]), np.concatenate([high, low]) + size
-        cover = sparse.coo_array((np.ones(2 * len(low)), ends), shape=(2 * size, 2 * size))
-        return np.asarray(csgraph.connected_components(cover, directed=False)[1][:size])
+        cover = Design.plain(2 * size, np.append(low, high), np.append(high, low) + size)
+        return cover.components()[:size]
 
     def spans(self, column: Floats) -> bool:
         """Whether a column of whole numbers is x[first] − x[second] for some x."""
@@ -147,22 +143,24 @@ class Design:
         height = _heights_along_forest(self.pattern, pair_drop)
         return bool((height[low] - height[high] == pair_drop).all())
 
-    @cached_property
-    def _transposed(self) -> sparse.csc_array:
-        return self.matrix.T
+    def _signed_sums(self, values: Floats) -> Floats:
+        of_second = np.bincount(self.second, values, self.size)
+        return np.asarray(np.bincount(self.first, values, self.size) + self.sign * of_second)
 
     @cached_property
     def _pairs(self) -> tuple[Pattern, Ints]:
         if self.known_pairs:
             return self.known_pairs
         keys = pair_keys(self.size, self.first, self.second)
-        order = keys.argsort(kind="stable")
+        order = slice(None) if (keys[1:] >= keys[:-1]).all() else keys.argsort()
         keys = keys[order]
         is_new = np.ones(len(keys), dtype=bool)
         is_new[1:] = keys[1:] != keys[:-1]
-        pair = np.empty_like(order)
+        pair = np.empty(len(keys), dtype=np.intp)
         pair[order] = is_new.cumsum() - 1
-        low, high = np.divmod(keys[is_new], self.size)
+        keys = keys[is_new]
+        low = keys // self.size
+        high = keys - low * self.size
         return Pattern(self.size, low.astype(np.int32), high.astype(np.int32)), pair
 
 
@@ -179,12 +177,28 @@ def find_pairs(pattern: Pattern, first: Ints, second: Ints) -> tuple[Ints, Bools
     return place, keys[place] == wanted
 
 
+def _roots(size: int, low: Ints, high: Ints) -> Ints:
+    """The first node of each node's connected part, by hooking and pointer jumping.
+
+    Two rounds at least halve the parts. SciPy's search takes longer just to check its input.
+    """
+    root = np.arange(size, dtype=low.dtype)
+    while len(low):
+        np.minimum.at(root, high, low)
+        while ((higher := root.take(root)) != root).any():
+            root = higher
+        one, other = root.take(low), root.take(high)
+        apart = (one != other).nonzero()
+        one, other = one[apart], other[apart]
+        low, high = np.minimum(one, other), np.maximum(one, other)
+    return root
+
+
 def _heights_along_forest(pattern: Pattern, drop: Floats) -> Floats:
     """Node heights that match `drop`, from low to high, along a spanning forest."""
     size = pattern.size
     graph = pattern.upper(np.ones(len(drop)))
-    labels = csgraph.connected_components(graph, directed=False)[1]
-    roots = np.unique(labels, return_index=True)[1]
+    roots = np.unique(_roots(size, pattern.low, pattern.high))
     above = csgraph.dijkstra(
         graph, directed=False, indices=roots, return_predecessors=True, min_only=True
     )[1]

@@ -47,7 +47,7 @@ def heaviest(group: Ints, weights: Floats) -> Bools:
     """Each group's first member of greatest weight."""
     most = np.zeros(group.max() + 1)
     np.maximum.at(most, group, weights)
-    tied = np.flatnonzero(weights == most[group])
-    chosen = np.zeros(len(weights), dtype=bool)
-    chosen[tied[np.unique(group[tied], return_index=True)[1]]] = True
-    return chosen
+    tied = (weights == most[group]).nonzero()[0]
+    first = np.full(len(most), len(weights))
+    np.minimum.at(first, group[tied], tied)
+    return np.asarray(first[group] == np.arange(len(weights)))

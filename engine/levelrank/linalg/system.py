@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from levelrank.arrays import Bools, Floats
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import FitError
 from levelrank.linalg.design import Bordered
 from levelrank.linalg.factor import Factor, NotPositiveDefiniteError, Pattern, Symmetric
@@ -45,13 +45,16 @@ class System:
     def coupling(self) -> Floats:
         """How each parameter moves with the dense ones: U = [−Q₀·border; I]."""
         border = self.normal.border
-        return np.vstack([-self.solve_core(border), np.eye(border.shape[1])])
+        return np.concatenate([-self.solve_core(border), np.eye(border.shape[1])])
 
     @cached_property
     def schur_inverse(self) -> Floats:
         """S⁻¹. Where a likelihood is not concave, S is made positive so that steps go uphill."""
         border, corner = self.normal.border, self.normal.corner
-        values, vectors = np.linalg.eigh(corner + border.T @ self.coupling[: len(border)])
+        schur = corner + border.T @ self.coupling[: len(border)]
+        if len(schur) < 2:
+            return np.asarray(1 / np.maximum(np.abs(schur), 1e-215))
+        values, vectors = np.linalg.eigh(schur)
         values = np.maximum(np.abs(values), 1e-15 * np.abs(values).max(initial=1e-200))
         return np.asarray(vectors / values @ vectors.T)
 
@@ -63,9 +66,9 @@ class System:
         """Q·rhs, for a vector or for columns."""
         columns = rhs.reshape(len(rhs), -1)
         size = len(self.grounded)
-        solution = self.coupling.dot(self.schur_inverse @ (self.coupling.T @ columns))
+        solution: Floats = self.coupling.dot(self.schur_inverse @ (self.coupling.T @ columns))
         solution[:size] += self.solve_core(columns[:size])
-        return np.reshape(solution, rhs.shape)
+        return solution.reshape(rhs.shape)
 
     def log_determinant(self) -> float:
         """ln det of the matrix without its grounded nodes."""
@@ -105,8 +108,11 @@ class System:
         return self.__dict__ | {"_factor": None}
 
     def _ground(self, matrix: Symmetric, diagonal: float) -> Symmetric:
+        off = matrix.off.copy()
+        off[self._grounded_pairs] = 0
+        return Symmetric(np.where(self.grounded, diagonal, matrix.diagonal), off)
+
+    @cached_property
+    def _grounded_pairs(self) -> Ints:
         pattern = self.network.pattern
-        touched = self.grounded[pattern.low] | self.grounded[pattern.high]
-        return Symmetric(
-            np.where(self.grounded, diagonal, matrix.diagonal), np.where(touched, 0.0, matrix.off)
-        )
+        return (self.grounded.take(pattern.low) | self.grounded.take(pattern.high)).nonzero()[0]

@@ -1,5 +1,6 @@
 """One season's games as arrays: who met whom, with what weight, and who is ranked."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -52,7 +53,8 @@ class League:
         group = np.zeros_like(members) if one_group else _numbered_by_size(graph.components())
         played = decay.since_last_game * graph.node_sums(by_game)
         ranked = ranked_teams(played, group, options.min_games) & ~outsiders_among(games, members)
-        return _anchored(cls(games, members, order, graph, by_game, group, ranked), options)
+        league = cls(games, members, order, graph, by_game, group, ranked)
+        return _anchored(league, options) if options.anchor else league
 
     @property
     def size(self) -> int:
@@ -115,7 +117,7 @@ class League:
 
     @cached_property
     def has_whole_scores(self) -> bool:
-        return np.array_equal(self.margin, np.rint(self.margin))
+        return bool((self.margin == np.rint(self.margin)).all())
 
     @cached_property
     def least_variance(self) -> float:
@@ -164,12 +166,14 @@ class League:
 
     def named(self, chosen: Bools) -> str:
         """Give "3 teams (A, B, C)"."""
-        teams = self.teams.filter(chosen)
-        return f"{counted(len(teams), 'team')} ({examples(teams.head(6))})"
+        members = self.members[chosen]
+        names = [self.games.teams[member] for member in members[:6].tolist()]
+        return f"{counted(len(members), 'team')} ({examples(names)})"
 
     def column(self, name: str) -> Floats:
         """A column of the games, with NaN for what is missing."""
-        return self.games.rows[name].to_numpy()[self.order].astype(np.float64, copy=False)
+        values = self.games.rows.get_column(name).to_numpy()
+        return values.take(self.order).astype(np.float64, copy=False)
 
     def numbers(self, positions: Ints) -> Ints:
         """This league's numbers for positions in `games.teams`; −1 for a team that did not play."""
@@ -189,13 +193,16 @@ class League:
 
 def _numbered_teams(games: Games, also: Ints | None) -> tuple[Ints, Design]:
     """The positions of the teams that played, and the games as read, between their numbers."""
-    home, away = games.rows["home"].to_numpy(), games.rows["away"].to_numpy()
+    sides = (games.rows.get_column(side).to_numpy() for side in ("home", "away"))
+    home, away = (side.astype(np.intp) for side in sides)
     plays = np.zeros(len(games.teams), dtype=bool)
     plays[home] = plays[away] = True
     if also is not None:
         plays[also] = True
-    members, number = np.flatnonzero(plays), plays.cumsum() - 1
-    return members, Design.plain(len(members), number[home], number[away])
+    members, number = plays.nonzero()[0], plays.cumsum() - 1
+    if len(members) < len(plays):
+        home, away = number[home], number[away]
+    return members, Design.plain(len(members), home, away)
 
 
 def outsiders_among(games: Games, members: Ints) -> Bools:
@@ -216,8 +223,8 @@ def _canonical_order(rows: pl.DataFrame, graph: Design, decay: Floats) -> Ints:
     """By pair of teams, then by a fingerprint of all else that a fit reads."""
     mixed = decay + np.pi * (graph.first < graph.second)
     for place, name in enumerate(["home_score", "away_score", "result", "at_home", "weight"]):
-        if not rows[name].has_nulls():
-            mixed += rows[name].to_numpy() * np.log(2 * place + 3)
+        if not (column := rows.get_column(name)).has_nulls():
+            mixed += column.to_numpy() * math.log(2 * place + 3)
     for place, values in enumerate(_covariates(rows).values()):
         mixed += np.sin(values + place)
     keys = pair_keys(graph.size, graph.first, graph.second)
@@ -225,7 +232,7 @@ def _canonical_order(rows: pl.DataFrame, graph: Design, decay: Floats) -> Ints:
 
 
 def _numbered_by_size(labels: Ints) -> Ints:
-    return np.asarray(np.argsort(-np.bincount(labels), kind="stable").argsort()[labels])
+    return np.asarray((-np.bincount(labels)).argsort(kind="stable").argsort()[labels])
 
 
 def _anchored(league: League, options: Options) -> League:

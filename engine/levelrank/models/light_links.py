@@ -16,7 +16,7 @@ MOST_FOR_VARIANCES = 1e13
 
 def checked_amplification(league: League, weights: Floats, most: float) -> float:
     """How many times the weakest link magnifies rounding errors. Past `most`, an error."""
-    if np.ptp(league.precision) == 0:  # decay alone never makes a link too light
+    if league.precision.min() == league.precision.max():  # decay alone never makes a link too light
         return 1.0
     link = weakest_link(league.graph, weights, league.group)
     if link.amplification > most:

@@ -84,10 +84,12 @@ def parallel_map(
     if len(tasks) == 1 and pool is None:
         return [work(tasks[0])]
     results: dict[int, Result] = {}
-    for index, result in (pool or Workers(jobs)).stream(work, tasks.__getitem__, seconds, label):
-        if isinstance(result, WorkerLostError):
-            raise result
-        results[index] = result
+    finished = (pool or Workers(jobs)).stream(work, tasks.__getitem__, seconds, label)
+    with one_thread():  # once for all the tasks that run here, which may be very many
+        for index, result in finished:
+            if isinstance(result, WorkerLostError):
+                raise result
+            results[index] = result
     return [results[index] for index in range(len(tasks))]
 
 

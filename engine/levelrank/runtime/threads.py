@@ -11,6 +11,9 @@ _holds: list[ExitStack] = []  # those in force, the outermost first
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Hold BLAS to one thread for a while."""
+    if _holds:
+        yield
+        return
     with ExitStack() as hold:
         hold.enter_context(_limit())
         _holds.append(hold)

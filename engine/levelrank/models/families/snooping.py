@@ -51,6 +51,7 @@ def _without(adjustment: Adjustment, residuals: Floats, flagged: Bools) -> Float
     """The residuals once the flagged games are moved to where the others put them."""
     weight = adjustment.league.weight
     shift = np.divide(residuals, adjustment.redundancy, out=np.zeros(len(weight)), where=flagged)
-    change = shift - adjustment.design @ adjustment.solve(shift)[0]
+    design = adjustment.design
+    change = shift - design @ adjustment.system.solve(design.transposed_times(weight * shift))
     # Games that check only each other would each take the whole error, so scale the move.
     return np.asarray(residuals - change * (weight @ (residuals * change)) / (weight @ change**2))
