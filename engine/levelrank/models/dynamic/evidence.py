@@ -60,7 +60,7 @@ class Trial:
     def varied(self, variances: Variances) -> "Trial":
         return self.evidence.at(replace(self.settings, variances=variances), self.posterior.mean)
 
-    @property
+    @cached_property
     def gradient(self) -> Floats:
         """In `variances.unbounded()`."""
         traces, forces = self._changes

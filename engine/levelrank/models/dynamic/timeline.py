@@ -9,6 +9,7 @@ from levelrank.arrays import Ints
 from levelrank.models.dynamic.record import NO_DAY, NO_LABEL, YEAR, Fixtures, Record
 
 OFF_SEASON = 60  # days without a game, which end a season unless the games name theirs
+LONGEST_SEASON = 548  # days; a league that plays on for longer has no off-seasons from then on
 SHORTEST_CYCLE = 270  # days from a season's start until a fixture can open the next
 
 
@@ -23,8 +24,10 @@ class Timeline:
     @classmethod
     def of(cls, record: Record) -> "Timeline":
         day, label = record.day, np.maximum.accumulate(record.label)
-        opens = np.diff(day) >= OFF_SEASON if label[-1] == NO_LABEL else np.diff(label) > 0
-        starts = np.unique(np.append(day[0], day[1:][opens]))
+        if label[-1] == NO_LABEL:
+            starts = _starts_after_gaps(day)
+        else:
+            starts = np.unique(day[np.diff(label, prepend=NO_LABEL) > 0])
         ends = np.append(day[day.searchsorted(starts[1:]) - 1], day[-1])
         return cls(starts, ends, int(label[-1]))
 
@@ -63,7 +66,7 @@ class Timeline:
 
     def _after_off_season(self, day: Ints) -> float:
         """The first of some days to come that follows an off-season, or infinity."""
-        if self.ends[-1] - self.starts[-1] > 1.5 * YEAR:  # this league has none
+        if self.ends[-1] - self.starts[-1] > LONGEST_SEASON:
             return np.inf
         days = np.unique(np.append(self.ends[-1], day))
         opens = (np.diff(days) >= OFF_SEASON) & (days[1:] >= self.starts[-1] + SHORTEST_CYCLE)
@@ -72,3 +75,10 @@ class Timeline:
     @cached_property
     def _breaks_between(self) -> Ints:
         return np.asarray(1 + (self.starts[1:] - self.ends[:-1]) // YEAR)
+
+
+def _starts_after_gaps(day: Ints) -> Ints:
+    gaps = np.flatnonzero(np.diff(day) >= OFF_SEASON)
+    starts = np.append(day[0], day[gaps + 1])
+    runs_on = np.append(day[gaps] - starts[:-1] > LONGEST_SEASON, True)
+    return starts[: runs_on.argmax() + 1]

@@ -20,7 +20,7 @@ LOGISTIC_VARIANCE = np.pi**2 / 3  # the noise behind a win, in log odds
 
 SOFTENINGS = (np.inf, 4.0, 2.5, 1.6, 1.0)  # in usual margins
 CLEAR_GAIN = 3.0  # of log likelihood, without which margins are left as they are
-SMALL_GAIN = 0.05  # at which the search stops
+SMALL_GAIN = 0.1  # at which the search stops
 LONGEST_STEP = 2.0
 MOST_STEPS = 30
 MOST_HALVINGS = 4
@@ -83,7 +83,9 @@ def _climb(trial: Trial, usual: Floats) -> Trial:
     for _ in range(MOST_STEPS):
         here = trial.settings.variances.unbounded()
         gradient = trial.gradient - (here - usual) / USUAL_DOUBT**2
-        step = np.linalg.solve(trial.information + np.diag(USUAL_DOUBT**-2), gradient)
+        # As a variance fades to nothing or grows without bound, the slope is the curvature.
+        flattening = np.minimum(np.abs(trial.gradient), 1)
+        step = np.linalg.solve(trial.information + np.diag(USUAL_DOUBT**-2 + flattening), gradient)
         if gradient @ step / 2 < SMALL_GAIN:
             break
         step /= max(np.abs(step).max() / LONGEST_STEP, 1)
