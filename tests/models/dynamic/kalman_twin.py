@@ -1,7 +1,5 @@
 """The dynamic model as a plain dense Kalman smoother, written from docs/dynamic.md."""
 
-from collections import Counter
-
 import numpy as np
 
 
@@ -62,9 +60,12 @@ def smoothed_tables(games, settings):
     def observations(game):
         sides = [(game["home"], 1), (game["away"], -1)]
         earlier = {t: played_by(t, lambda each: each["date"] < game["date"]) for t, _ in sides}
-        that_day = Counter({t: played_by(t, lambda g: g["date"] == game["date"]) for t in earlier})
-        if weight := sum(1 / (2 * that_day[team]) for team in earlier if earlier[team] < 2):
-            yield state.row(*sides), 0, variances.opponents / weight
+        for team, _ in sides:
+            that_day = played_by(team, lambda each: each["date"] == game["date"])
+            first_games = 2 if is_late[team] else 5
+            spread = variances.newcomer_opponents if is_late[team] else variances.opponents
+            if earlier[team] < first_games:
+                yield state.row(*sides), 0, spread * first_games * that_day
         learning = sum(sign * handicap(team, earlier[team]) for team, sign in sides)
         others = [("home", 1 - game["neutral"]), ("rest", game["rest"]), ("inexperience", learning)]
         margin, soft = game["home_score"] - game["away_score"], settings.softening
@@ -77,6 +78,7 @@ def smoothed_tables(games, settings):
     spread = dict.fromkeys(state.place, 1.0) | {("level", team): variances.level for team in teams}
     spread |= {"home": 0.25, "upper": variances.division, "lower": variances.division}
     spread["rest"] = 4 / settings.covariate_units[0] ** 2
+    spread |= {("level", team): variances.newcomer_level for team in teams if is_late[team]}
     mix = np.eye(state.size)
     for team in teams:
         mix[state.place["level", team], state.place["newcomers"]] = is_late[team]

@@ -63,7 +63,7 @@ def test_the_fit_equals_a_dense_kalman_smoother(games, solver):
 def trial_of(games, **options):
     options = Options(**EVERYTHING, **options)
     replay = Replay.of(read_games(games, options), options)
-    variances = Variances(0.2, 0.3, 0.4, opponents=0.7, division=0.15, carry_over=0.7)
+    variances = Variances(0.2, 0.3, 0.4, 0.7, 0.9, 0.5, division=0.15, carry_over=0.7)
     settings = replace(replay.settings(len(replay.record)), variances=variances)
     return Evidence(Equations(replay.record, replay.coding, settings), settings).at(settings)
 
@@ -93,7 +93,7 @@ def test_the_marginal_likelihood_is_the_density_of_the_margins(games):
         return density - 2 * (np.log(noise) + 0.7 * trial.evidence.usual_margin**2 / noise)
 
     one = trial_of(games)
-    other = one.varied(Variances(0.01, 1.0, 0.1, 3.0, 0.5, 0.2))
+    other = one.varied(Variances(0.01, 1.0, 0.1, 3.0, 0.2, 2.0, 0.5, 0.2))
     assert abs(one.value - other.value) > 1
     assert one.value - other.value == approx(dense(one) - dense(other), abs=1e-8)
 

@@ -9,7 +9,7 @@ import numpy as np
 from levelrank.arrays import Floats, Ints
 from levelrank.models.dynamic.forecasts import ratings
 from levelrank.models.dynamic.posterior import Posterior
-from levelrank.models.dynamic.prior import FIRST_GAMES
+from levelrank.models.dynamic.prior import debut_precision
 from levelrank.models.dynamic.record import YEAR, Fixtures
 from levelrank.models.estimate import Draws
 from levelrank.models.pairings import Pairings
@@ -27,9 +27,8 @@ class Paths:
         played = nodes.record.games_by(teams, np.array(today))
         rows, own = ratings(posterior, teams, np.full(len(teams), today))
         # A team that has never played will start near its opponents.
-        own = np.where(
-            played, own, 1 / (1 / own.clip(1e-300) + 1 / (FIRST_GAMES * variances.opponents))
-        )
+        is_late = nodes.is_late(teams, np.array(today))
+        own /= 1 + own * (played == 0) * debut_precision(is_late, variances)
         others = [nodes.levels, nodes.homes, nodes.divisions, nodes.covariates]
         self._drawn = np.union1d(rows.indices, np.concatenate(others))
         self._deviation = float(np.sqrt(posterior.settings.noise))

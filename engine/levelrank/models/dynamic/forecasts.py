@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.linalg.sparse_rows import sparse_rows
 from levelrank.models.dynamic.nodes import SIDES, inexperience
 from levelrank.models.dynamic.posterior import Posterior
-from levelrank.models.dynamic.prior import FIRST_GAMES, HOME_DRIFT
+from levelrank.models.dynamic.prior import HOME_DRIFT, debut_precision
 from levelrank.models.dynamic.record import Fixtures
 from levelrank.models.dynamic.settings import Settings
 from levelrank.models.dynamic.timeline import Timeline
@@ -62,7 +62,8 @@ class Forecast:
             for teams, divisions in zip(fixtures.teams.T, fixtures.divisions.T, strict=True)
         )
         venue = home_advantages(posterior, timeline.year(day))
-        learning = inexperience(self._played, nodes.is_late(fixtures.teams, day[:, None])) @ SIDES
+        self._is_late = nodes.is_late(fixtures.teams, day[:, None])
+        learning = inexperience(self._played, self._is_late) @ SIDES
         self._gap = home.rows - away.rows
         self._rest = sparse.diags_array(fixtures.at_home) @ venue.rows + sparse_rows(
             nodes.size,
@@ -81,14 +82,19 @@ class Forecast:
         posterior, mean = self._posterior, self._posterior.mean
         variance = posterior.variances(self._gap + self._rest) + self._own
         return edges_of(
-            self._gap @ mean, self._rest @ mean, variance, self._played, posterior.settings
+            self._gap @ mean,
+            self._rest @ mean,
+            variance,
+            self._played,
+            self._is_late,
+            posterior.settings,
         )
 
 
 def edges_of(
-    gap: Floats, rest: Floats, variance: Floats, played: Ints, settings: Settings
+    gap: Floats, rest: Floats, variance: Floats, played: Ints, is_late: Bools, settings: Settings
 ) -> Edges:
     """Add up edges. A team that has not `played` yet is expected to be near its opponent."""
-    weight = (played == 0).sum(axis=1) / FIRST_GAMES
-    kept = 1 / (1 + weight * variance / settings.variances.opponents)
+    precision = (played == 0) * debut_precision(is_late, settings.variances)
+    kept = 1 / (1 + precision.sum(axis=1) * variance)
     return Edges(kept * gap + rest, settings.noise * kept * variance)

@@ -9,7 +9,7 @@ from levelrank.models.dynamic.forecasts import edges_of, home_advantages, streng
 from levelrank.models.dynamic.likelihoods import Likelihood, Margins, likelihood_of
 from levelrank.models.dynamic.nodes import SIDES, inexperience
 from levelrank.models.dynamic.posterior import Posterior
-from levelrank.models.dynamic.prior import opponent_weights
+from levelrank.models.dynamic.prior import opponent_precision
 from levelrank.models.dynamic.record import YEAR, Fixtures, Record
 from levelrank.models.families.outcomes import Edges
 
@@ -29,7 +29,7 @@ class Filter:
         nodes = posterior.nodes
         self._settings, self._record, self._timeline = posterior.settings, record, nodes.timeline
         self._likelihood = likelihood_of(record, self._settings)
-        self._opponent_weights = opponent_weights(record.careers)
+        self._opponent_precision = opponent_precision(record.careers, self._settings.variances)
         self._known, today = len(nodes.record), nodes.record.day[-1:]
         self._period = self._period_of(today)
         self.teams, self.played = teams, nodes.record.games_by(teams, today)
@@ -64,7 +64,9 @@ class Filter:
         rows, played = self._rows(fixtures, teams), self.played[teams]
         variance = self._variances(rows) + self._drift(fixtures.day) * (played > 0).sum(axis=1)
         gap = self._mean[teams] @ SIDES
-        return edges_of(gap, rows @ self._mean - gap, variance, played, self._settings)
+        return edges_of(
+            gap, rows @ self._mean - gap, variance, played, self._is_late[teams], self._settings
+        )
 
     def ratings(self, teams: Ints, weights: Floats) -> tuple[Floats, Floats]:
         """Some teams' ratings now, and their variances about their mean under `weights`."""
@@ -97,11 +99,10 @@ class Filter:
         started = np.flatnonzero(self.played)
         self._covariance[started, started] += self._drift(games.day[:1])
         self._period = self._period_of(games.day[:1])
-        teams, weights = self.teams.searchsorted(games.teams), self._opponent_weights[day]
-        if weights.any():
-            rows = sparse_rows(len(self._mean), (teams[weights > 0], SIDES))
-            precision = weights[weights > 0] / self._settings.variances.opponents
-            self._update(rows, Margins(np.zeros(len(precision)), precision))
+        teams, precision = self.teams.searchsorted(games.teams), self._opponent_precision[day]
+        if len(drawn := np.flatnonzero(precision)):
+            rows = sparse_rows(len(self._mean), (teams[drawn], SIDES))
+            self._update(rows, Margins(np.zeros(len(drawn)), precision[drawn]))
         likelihood = self._likelihood
         results = type(likelihood)(likelihood.observed[day], likelihood.weight[day])
         self._update(self._rows(games, teams), results)

@@ -21,6 +21,13 @@ def inexperience(games: Ints, is_late: Bools) -> Floats:
     return np.asarray(is_late / (1 + games / LEARNING_GAMES))
 
 
+def level_parts(variances: Variances, founders: Bools, newcomers: Bools) -> dict[str, Floats]:
+    return {
+        "level": variances.level * founders,
+        "newcomer_level": variances.newcomer_level * newcomers,
+    }
+
+
 @dataclass(frozen=True)
 class Steps:
     """How some ratings follow from earlier ones: kept·previous + (1 − kept)·usual + noise."""
@@ -28,7 +35,9 @@ class Steps:
     previous: sparse.csr_array  # the team's last rating, if it has one
     usual: sparse.csr_array  # its level plus its division's rating
     has_previous: Bools
-    has_level: Bools  # if not, `usual` has the newcomers' mean in its place
+    # Teams that have never played have no level yet, and `usual` has the mean of their kind.
+    new_founders: Bools
+    newcomers: Bools
     breaks: Ints  # off-seasons on the way
     years: Floats  # of drift
 
@@ -44,7 +53,7 @@ class Steps:
         return {
             "drift": variances.drift * self.years,
             "form": variances.form * (1 - self.kept(variances) ** 2),
-            "level": variances.level * ~self.has_level,
+            **level_parts(variances, self.new_founders, self.newcomers),
         }
 
     def variance(self, variances: Variances) -> Floats:
@@ -115,7 +124,7 @@ class Nodes:
         self, timeline: Timeline, previous: Ints, teams: Ints, divisions: Ints, day: Ints
     ) -> Steps:
         has_previous, level = previous >= 0, self.level_of[teams]
-        has_level = level >= 0
+        has_level, is_late = level >= 0, self.is_late(teams, day)
         elapsed = timeline.elapsed(day) // self.period * self.period
         then = np.where(has_previous, self.day[previous], day)
         breaks = timeline.breaks(day) - timeline.breaks(then)
@@ -124,12 +133,20 @@ class Nodes:
             self.size,
             (
                 np.where(has_level, level, self.newcomers_level),
-                has_level | self.is_late(teams, day),
+                has_level | is_late,
             ),
             (self.divisions[divisions], bool(self.coding.divisions)),
         )
         last = sparse_rows(self.size, (previous.clip(0), has_previous))
-        return Steps(last, usual, has_previous, has_level, breaks, days / YEAR)
+        return Steps(
+            last,
+            usual,
+            has_previous,
+            ~has_level & ~is_late,
+            ~has_level & is_late,
+            breaks,
+            days / YEAR,
+        )
 
     def _number_ratings(self) -> None:
         """Set `team`, `day` (its period's first) and `division` by rating, and `of_sides`."""

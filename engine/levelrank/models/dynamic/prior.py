@@ -8,16 +8,18 @@ from scipy import sparse
 
 from levelrank.arrays import Bools, Floats
 from levelrank.linalg.sparse_rows import sparse_rows, weighted_product
-from levelrank.models.dynamic.nodes import SIDES, Nodes
+from levelrank.models.dynamic.nodes import SIDES, Nodes, level_parts
 from levelrank.models.dynamic.record import Careers
 from levelrank.models.dynamic.settings import Variances
 
-FIRST_GAMES = 2  # of a team, whose opponents it is drawn towards
+# A team is drawn towards the opponents of its first games. A newcomer's are already well known.
+FOUNDERS_GAMES = 5
+NEWCOMERS_GAMES = 2
 
 # Variances that the games say too little about to be worth estimating, as multiples of a game's.
 HOME_VARIANCE = 0.25
 HOME_DRIFT = 0.02**2  # in a year
-NEWCOMER_VARIANCE = 1.0
+NEWCOMER_VARIANCE = 1.0  # of their mean level, and of the effect of inexperience
 COVARIATE_VARIANCE = 4.0  # of the effect of a covariate of the usual size
 
 
@@ -36,9 +38,23 @@ class Term(NamedTuple):
         return np.asarray(-self.rows.T @ (chosen * (self.rows @ values) / self.variance))
 
 
-def opponent_weights(careers: Careers) -> Floats:
-    """How strongly each game draws its teams together. A team's weights add up to about one."""
-    return np.asarray(((careers.earlier < FIRST_GAMES) / careers.that_day).sum(1) / FIRST_GAMES)
+def opponent_weights(careers: Careers) -> tuple[Floats, Floats]:
+    """How much of a founder's, and of a newcomer's, pull towards its opponents each game has."""
+    first_games = np.where(careers.is_late, NEWCOMERS_GAMES, FOUNDERS_GAMES)
+    share = (careers.earlier < first_games) / (careers.that_day * first_games)
+    return (share * ~careers.is_late).sum(axis=1), (share * careers.is_late).sum(axis=1)
+
+
+def opponent_precision(careers: Careers, variances: Variances) -> Floats:
+    """How strongly each game draws its teams together."""
+    founders, newcomers = opponent_weights(careers)
+    return founders / variances.opponents + newcomers / variances.newcomer_opponents
+
+
+def debut_precision(is_late: Bools, variances: Variances) -> Floats:
+    """How strongly a team is drawn towards its very first opponent."""
+    newcomer, founder = variances.newcomer_opponents, variances.opponents
+    return 1 / np.where(is_late, NEWCOMERS_GAMES * newcomer, FOUNDERS_GAMES * founder)
 
 
 class Prior:
@@ -48,13 +64,14 @@ class Prior:
         self._links = nodes.links()
         self._ratings = sparse_rows(nodes.size, (nodes.ratings, 1))
         teams = nodes.team[nodes.is_first]
-        is_late = nodes.record.is_late(nodes.first_day[teams])
+        self._is_late = nodes.record.is_late(nodes.first_day[teams])
         self._levels = sparse_rows(
-            nodes.size, (nodes.levels, 1), (nodes.newcomers_level, -1.0 * is_late)
+            nodes.size, (nodes.levels, 1), (nodes.newcomers_level, -1.0 * self._is_late)
         )
-        weights = opponent_weights(nodes.record.careers)
-        self._opponents = sparse_rows(nodes.size, (nodes.of_sides[weights > 0], SIDES))
-        self._opponent_weights = weights[weights > 0]
+        self._opponents = [
+            (sparse_rows(nodes.size, (nodes.of_sides[weights > 0], SIDES)), weights[weights > 0])
+            for weights in opponent_weights(nodes.record.careers)
+        ]
         self._divisions = sparse_rows(nodes.size, (nodes.divisions, 1))
         self._coefficients = _coefficients(nodes, covariate_units)
 
@@ -63,17 +80,23 @@ class Prior:
         rows = self._ratings - self._links.mean(variances)
         return Term(rows, self._links.variance_parts(variances))
 
-    def opponents(self, variances: Variances) -> Term:
+    def opponents(self, variances: Variances) -> list[Term]:
         """A team starts near those it first plays, which keeps layered leagues apart."""
-        return Term(self._opponents, {"opponents": variances.opponents / self._opponent_weights})
+        names = "opponents", "newcomer_opponents"
+        return [
+            Term(rows, {name: getattr(variances, name) / weights})
+            for name, (rows, weights) in zip(names, self._opponents, strict=True)
+        ]
 
     def whole(self, variances: Variances) -> Term:
         """All the terms as one, the links first."""
         terms = [
             self.links(variances),
-            self.opponents(variances),
-            _alike(self._levels, "level", variances.level),
-            _alike(self._divisions, "division", variances.division),
+            *self.opponents(variances),
+            Term(self._levels, level_parts(variances, ~self._is_late, self._is_late)),
+            Term(
+                self._divisions, {"division": np.full(self._divisions.shape[0], variances.division)}
+            ),
             self._coefficients,
         ]
         parts = {
@@ -100,10 +123,6 @@ class Prior:
             links.rows, more_kept / links.variance, steps.usual - steps.previous
         )
         yield moved + moved.T + weighted_product(links.rows, less_variance / links.variance**2)
-
-
-def _alike(rows: sparse.csr_array, name: str, variance: float) -> Term:
-    return Term(rows, {name: np.full(rows.shape[0], variance)})
 
 
 def _coefficients(nodes: Nodes, covariate_units: Floats) -> Term:

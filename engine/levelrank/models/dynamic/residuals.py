@@ -66,7 +66,7 @@ def prior_forces(posterior: Posterior, first_day: int, last_day: int) -> dict[st
     forces = {
         "carried over": links.force(mean, ~nodes.is_first & ~is_later),
         "starting point": links.force(mean, nodes.is_first)
-        + prior.opponents(variances).force(mean),
+        + sum(term.force(mean) for term in prior.opponents(variances)),
         "later seasons": links.force(mean, ~nodes.is_first & is_later),
     }
     team, size = nodes.team[is_within], nodes.coding.teams

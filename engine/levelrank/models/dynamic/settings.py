@@ -14,8 +14,10 @@ class Variances(NamedTuple):
 
     drift: float  # added by a year of play
     form: float  # of a team's rating about its level, as a season opens
-    level: float  # of teams' long-run levels
-    opponents: float  # of a team's rating about those of its first opponents
+    level: float  # of the founders' long-run levels
+    opponents: float  # of a founder's rating about those of its first opponents
+    newcomer_level: float  # the same two, for teams that join later
+    newcomer_opponents: float
     division: float  # of the divisions' ratings
     carry_over: float  # not a variance: the share of form that outlasts an off-season
 

@@ -14,8 +14,17 @@ from levelrank.models.dynamic.settings import Settings, Variances
 from levelrank.models.dynamic.timeline import Timeline
 
 # Where the search starts, and the centre of a weak prior that decides what thin data cannot.
-USUAL = Variances(drift=0.05, form=0.125, level=0.5, opponents=1.0, division=0.25, carry_over=0.6)
-USUAL_DOUBT = np.array([1.5, 1.5, 2.0, 2.0, 2.0, 1.5])  # standard deviations of their logarithms
+USUAL = Variances(
+    drift=0.05,
+    form=0.125,
+    level=0.5,
+    opponents=1.0,
+    newcomer_level=0.5,
+    newcomer_opponents=1.0,
+    division=0.25,
+    carry_over=0.6,
+)
+USUAL_DOUBT = np.array([1.5, 1.5, 2, 2, 2, 2, 2, 1.5])  # standard deviations of their logarithms
 LOGISTIC_VARIANCE = np.pi**2 / 3  # the noise behind a win, in log odds
 
 SOFTENINGS = (np.inf, 4.0, 2.5, 1.6, 1.0)  # in usual margins
