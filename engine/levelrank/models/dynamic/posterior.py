@@ -10,8 +10,9 @@ from scipy import sparse
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import FitError
 from levelrank.linalg.covariance import Covariance
+from levelrank.linalg.dense import mirrored
 from levelrank.linalg.design import Bordered
-from levelrank.linalg.factor import BATCH_ENTRIES
+from levelrank.linalg.factor import BATCH_ENTRIES, Pattern
 from levelrank.linalg.iterative import IterativeSolver
 from levelrank.linalg.newton import maximize
 from levelrank.linalg.sparse_rows import network_of, on_pattern, sparse_rows, weighted_product
@@ -100,7 +101,15 @@ class Posterior:
 
     def joint_covariance(self, rows: sparse.csr_array) -> Floats:
         """The dense covariance of a few thousand rows at most."""
-        return np.hstack([rows @ solved for _, solved in self.solved(rows)])
+        if rows.shape[0] <= FEW_ROWS or not self.equations.network.has_factor:
+            return np.hstack([rows @ solved for _, solved in self.solved(rows)])
+        # Entries of the inverse need only the part of the factor that lies above their nodes.
+        nodes = np.unique(rows.indices)
+        is_upper = np.tri(len(nodes), dtype=bool).T
+        low, high = (nodes[side] for side in is_upper.nonzero())
+        among = np.zeros(is_upper.shape)
+        among[is_upper] = self.system.entries(Pattern(self.nodes.size, low, high))
+        return np.asarray(rows[:, nodes] @ (rows[:, nodes] @ mirrored(among)).T)
 
     def variances(self, rows: sparse.csr_array) -> Floats:
         if 0 < rows.shape[0] <= FEW_ROWS:

@@ -14,6 +14,8 @@ GAMES_A_PERIOD = 7  # for a regular team; shorter periods forecast no better
 RATINGS_A_YEAR = 800  # at most, unless there are more teams than that
 
 TUNING_RATINGS = 3500
+TUNING_GAMES = 25_000
+LEAST_TEAMS = 100
 TUNING_YEARS = 4  # at least, since carry-over shows only across seasons
 
 
@@ -50,10 +52,16 @@ def tuning_games(record: Record, period: int) -> Record:
     if ratings.sum() <= TUNING_RATINGS:
         return games
     order = _outward_order(games)
-    is_chosen = np.zeros(len(ratings), dtype=bool)
-    is_chosen[order] = ratings[order].cumsum() <= TUNING_RATINGS
-    is_chosen[order[:2]] = True
-    return games.take(is_chosen[games.teams].all(axis=1))
+    region = order[: max(ratings[order].cumsum().searchsorted(TUNING_RATINGS), LEAST_TEAMS)]
+    games = _among(games, region)
+    # Where everyone meets everyone the factor is dense, and a share of the teams has games enough.
+    teams = max(int(len(region) * math.sqrt(TUNING_GAMES / len(games))), LEAST_TEAMS)
+    thinned = _among(games, region[np.linspace(0, len(region) - 1, teams).astype(np.intp)])
+    return thinned if len(thinned) > TUNING_GAMES / 2 else games
+
+
+def _among(games: Record, teams: Ints) -> Record:
+    return games.take(np.isin(games.teams, teams).all(axis=1))
 
 
 def _ratings_by_team(games: Record, period: int) -> Ints:
