@@ -77,11 +77,11 @@ def race(benchmark, repeat, request, tmp_path):
     """Time a contender in its own process, and give its answer, or None if a peer failed.
 
     The rows of one `work` are compared with its first, which is ours. `engine` is a folder that
-    holds another version of levelrank.
+    holds another version of levelrank. All in peers.py are peers, and so is one that `is_peer`.
     """
 
-    def run(work, label, contender, engine=None, **arguments):
-        is_peer = contender.startswith("peers.")
+    def run(work, label, contender, engine=None, is_peer=False, **arguments):
+        is_peer |= contender.startswith("peers.")
         timeout = request.config.getoption("peer_timeout") if is_peer else LONGEST_ENTRY
         benchmark.group = work
         benchmark.extra_info["label"] = label

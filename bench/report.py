@@ -19,7 +19,18 @@ from bench.worker import PEER_PYTHON
 
 MARKER = "<!-- `make bench` writes what follows. -->"
 OURS = ["levelrank", "numpy", "scipy", "polars", "scikit-sparse"]
-PEERS = ["selinv", "statsmodels", "rankit", "choix", "evalica", "arena-rank", "numba", "numpy"]
+PEERS = [
+    "selinv",
+    "statsmodels",
+    "rankit",
+    "choix",
+    "evalica",
+    "arena-rank",
+    "whr",
+    "kickscore",
+    "numba",
+    "numpy",
+]
 OWN_SECTIONS = {"Growth", "Breadth", "Prior", "Findings", "Reading"}  # works that are no race
 
 
@@ -138,7 +149,7 @@ def sections(rows, plot):
     """Each section's text by its heading; None if it has no results."""
     works = grouped(rows, "work")
     raced = [row for row in rows if row["work"] not in OWN_SECTIONS]
-    peers = [row for row in raced if "test_peers" in row["test"]]
+    peers = [row for row in raced if re.search("test_peers|test_dynamic", row["test"])]
     released = [row for row in raced if "test_released" in row["test"]]
     writers = {
         "Against peers": (races, peers),
