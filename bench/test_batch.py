@@ -1,4 +1,4 @@
-"""The nightly batch: two workers against one, a rerun, and memory by number of leagues."""
+"""The nightly batch: two workers against one, a rerun, one usual night, and memory."""
 
 import os
 import shutil
@@ -69,6 +69,26 @@ def test_rerun(benchmark, folder):
     run_together([job], 2)
     benchmark.group, benchmark.extra_info["label"] = JOB, "a rerun with nothing changed"
     benchmark.pedantic(run_together, [[job], 2], rounds=3)
+
+
+@pytest.mark.parametrize(
+    ("label", "asked"),
+    [
+        ("least squares", 'models = "least-squares"'),
+        ("the default models", ""),
+        ("and the three further tables", "standings = true\npredictions = true\nprojection = true"),
+    ],
+)
+def test_one_night(benchmark, tmp_path, label, asked):
+    """A league of the usual size, replayed in the middle of its third season."""
+    games = simulate_league(350, seed=1, seasons=3)[0]
+    games.write_csv(tmp_path / "games.csv")
+    night = games["date"].sort()[len(games) * 5 // 6]
+    job = tmp_path / "job.toml"
+    job.write_text(f'[[league]]\nname = "a"\ngames = "games.csv"\nuntil = {night}\n{asked}\n')
+    benchmark.group = "The batch, one night of 350 teams and three seasons"
+    benchmark.extra_info["label"] = label
+    benchmark.pedantic(run_together, [[job], 2])
 
 
 def peak_memory(job):

@@ -38,7 +38,8 @@ class Nights:
         self.site, self.random = site, random.Random(seed)
         games = simulate_league(10, seed=seed, seasons=3)[0]
         games[7, "home_score"] += 150  # a flagged game, whose note names its line
-        self.unused = list(games.iter_slices(len(games) // 6))
+        # The first season has a file of its own, and the others are spread over two each.
+        self.unused = [games.head(100), *games.slice(100).iter_slices(50)]
         self.data = site.folder / "data"
         self.data.mkdir()
         self.options, self.models = set(), {MODELS[seed % 3]}
