@@ -131,6 +131,8 @@ def _still_chosen(then: Tally, now: Tally) -> pl.DataFrame:
 def _count_lost(then: pl.DataFrame, now: pl.DataFrame) -> int:
     """A correction changes who played and how it ended, or else when it was played. A game that
     can be found in neither way is gone."""
+    if then["season"].is_null().all():  # as in a manifest's count of all seasons together
+        now = now.with_columns(season=pl.lit(None, pl.String))
     when = [name for name in ("season", "date") if name in then.columns]
     what = [name for name in then.columns if name not in when]
     lost = _count_missing(then.select(when), now.select(when))

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.inputs import recorded_reads
+from levelrank.api.inputs import recorded_reads, source_digests
 from levelrank.api.outlook import Outlook
 from levelrank.api.summary_table import SummaryTable
 from levelrank.errors import LevelrankError
@@ -47,7 +47,9 @@ def outlook(plan: Plan, setting: Setting) -> tuple[str, dict[str, str]]:
         "summaries": {name: table.summary | {"notes": []} for name, table in tables.items()},
         "notes": [(name, asdict(plan.public(note))) for name, note in notes],
     }
-    setting.cache.put(key := key_for(read), pack(about, dict(tables)))
+    # Not every table reads every side file.
+    side_files = source_digests(entry.side_files) if entry.side_files else {}
+    setting.cache.put(key := key_for(side_files | read), pack(about, dict(tables)))
     return key, read
 
 

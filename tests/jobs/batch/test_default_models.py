@@ -2,6 +2,7 @@
 
 import polars as pl
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from polars.testing import assert_frame_equal
 
 import levelrank
@@ -51,6 +52,7 @@ def test_a_model_from_outside_runs_in_workers_and_is_fitted_again_when_edited(si
     module.write_text("from tests.models.probit import MODEL\n")
     monkeypatch.syspath_prepend(site.signals)
     monkeypatch.setitem(MODELS, "mine", Registration("my_model"))
+    get_reusable_executor().shutdown()  # workers of earlier tests have the old path
     site.job.write_text(JOB + "models = 'mine'\nseason = 2025\n")
     with monkeypatch.context() as patch:
         patch.setattr(run, "LARGE_TASK", 0)

@@ -25,7 +25,9 @@ def edit(league, change, season=2025):
 
 
 def cut_in_a_score(league):
-    edit(league, lambda games: games.select(pl.exclude("away_score"), "away_score"))
+    """The file ends in 105, and then in 10, which is a score like any other."""
+    last = pl.col("away_score").shift(-1, fill_value=105)
+    edit(league, lambda games: games.select(pl.exclude("away_score"), last))
     league.run()
     path = league.folder / "data/2025.csv"
     path.write_bytes(path.read_bytes()[:-2])
@@ -68,6 +70,14 @@ def test_the_guard_outlives_the_cache_and_the_manifest(league, lost):
     shutil.rmtree(path) if path.is_dir() else path.unlink()
     edit(league, lambda games: games.head(30))
     assert "210 are gone" in league.run(status=1).err
+
+
+def test_seasons_fitted_as_one_are_counted_as_one_in_the_manifest(league):
+    league.job.write_text(f"{league.job.read_text()}all_together = true")
+    league.run()
+    shutil.rmtree(league.out / ".levelrank")
+    league.correct("data/2025")
+    league.run()
 
 
 def test_a_refused_export_spoils_no_change_column(league):

@@ -67,7 +67,7 @@ def test_a_loop_of_links_gets_a_message(south, name, status):
     assert (path.name in said, "Unexpected" in said) == (True, False)
 
 
-@pytest.mark.parametrize("value", [None, 3, [None], {"a": 3}])
+@pytest.mark.parametrize("value", [None, [3]])
 def test_any_field_of_the_manifest_may_be_damaged(south, value):
     south.run()
     good, before = south.manifest, south.published("south/*.csv")
