@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse import csgraph
 
 import levelrank
 from levelrank.linalg import choice, covariance
@@ -72,6 +73,25 @@ def test_many_unplayed_pairs_agree_with_single_solves(cholmod, monkeypatch, half
     fixtures = levelrank.simulate(3000, seed=1, far=0, games_per_team=24).select("home", "away")
     singly = [fit.predict(fixtures[row : row + 5])["se"] for row in range(0, 100, 5)]
     assert_allclose(fit.predict(fixtures)["se"][:100], np.concatenate(singly), rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_components_agree_with_scipy(kind):
+    random = np.random.default_rng(3)
+    first, second = shape(kind, random, 600)
+    number, kept = random.permutation(700), random.random(len(first)) < 0.7
+    design = Design.plain(700, number[first[kept]], number[second[kept]])
+    graph = design.pattern.upper(np.ones(len(design.pattern.low)))
+    assert (design.components() == csgraph.connected_components(graph, directed=False)[1]).all()
+
+
+def test_renumbering_a_large_network_changes_no_result(cholmod, monkeypatch):
+    games = levelrank.simulate(700, seed=1)
+    plain = levelrank.rate(games, solver="lapack").table
+    monkeypatch.setattr("levelrank.linalg.cholmod.CACHED_NODES", 0)
+    monkeypatch.setattr("levelrank.linalg.cholmod.ORDERING_SECONDS", 0)
+    renumbered = levelrank.rate(games, solver="cholmod").table
+    assert_allclose(renumbered["rating", "se"], plain["rating", "se"], atol=1e-10)
 
 
 def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, solver):

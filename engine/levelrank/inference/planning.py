@@ -18,6 +18,7 @@ from levelrank.linalg.design import Design, pair_keys
 from levelrank.linalg.factor import Symmetric
 from levelrank.linalg.network import Network, heaviest
 from levelrank.linalg.system import System
+from levelrank.linalg.trace_updates import Responses, Trace
 from levelrank.models.league import League
 
 # Without a list of candidates, all pairs are tried, or in a large league those of a shortlist.
@@ -85,9 +86,10 @@ def best_games(
         games, uses = candidates.take(usable), 1
     chosen: list[int] = []
     if wanted := min(count - len(joins), uses * len(games.first)):
-        forms = _quadratic_forms(schedule, games)
-        chosen = _search(_Trace(schedule, games, forms.copy()), wanted, uses)
-        trace = _Trace(schedule, games.take(np.array(chosen)), forms[:, chosen])
+        forms = _quadratic_forms(schedule, games, among_few=candidates is None)
+        before, responses = float(schedule.variance.sum()), Responses(league.size, schedule.times)
+        chosen = _search(Trace(before, responses, games, forms.copy()), wanted, uses)
+        trace = Trace(before, responses, games.take(np.array(chosen)), forms[:, chosen])
         order: list[int] = []
         for _ in chosen:
             gains = trace.gains()
@@ -109,50 +111,17 @@ def best_games(
     )
 
 
-def _quadratic_forms(schedule: Schedule, games: Design) -> Floats:
+def _quadratic_forms(schedule: Schedule, games: Design, among_few: bool) -> Floats:
     """What the gain from each game depends on: aᵀQa and ‖Qa‖², for its row a."""
     size, system = games.size, schedule.system
     identity = Symmetric(np.ones(size), np.zeros_like(system.normal.core.off))
     squared = Covariance(system, replace(system.normal, core=identity))
     mean_shift = games @ (system.solve(np.ones(size)) / np.sqrt(schedule.group_size))
-    squared_length = squared.of_rows(games) - mean_shift**2
-    return np.array([schedule.covariance.of_rows(games), squared_length])
+    of_rows = Covariance.of_rows_among_few if among_few else Covariance.of_rows
+    return np.array([of_rows(schedule.covariance, games), of_rows(squared, games) - mean_shift**2])
 
 
-class _Trace:
-    """trace(Q) as games come and go. A game with row a lowers it by ‖Qa‖² / (1 + aᵀQa)."""
-
-    def __init__(self, schedule: Schedule, games: Design, forms: Floats) -> None:
-        self._schedule, self._games = schedule, games
-        self.value = float(schedule.variance.sum())
-        self._cofactor, self._squared_length = forms
-        self._changes: list[tuple[float, Floats]] = []  # Q is the schedule's, less Σ c·u·uᵀ
-
-    def gains(self) -> Floats:
-        return np.asarray(self._squared_length / (1 + self._cofactor))
-
-    def change(self, game: int, sign: int) -> None:
-        """Add a game (+1), or take back one that was added (−1)."""
-        games = self._games
-        row = np.zeros(games.size)
-        row[[games.first[game], games.second[game]]] = 1, -1
-        response = self._times(row)
-        scale, length = 1 / (sign + float(row @ response)), float(response @ response)
-        overlap = games @ response
-        change = games @ (scale * (scale * length * response - 2 * self._times(response)))
-        self._squared_length += overlap * change
-        self._cofactor -= scale * overlap**2
-        self.value -= scale * length
-        self._changes.append((scale, response))
-
-    def _times(self, vector: Floats) -> Floats:
-        product = self._schedule.times(vector)
-        for scale, response in self._changes:
-            product -= scale * (response @ vector) * response
-        return product
-
-
-def _search(trace: _Trace, count: int, uses: int) -> list[int]:
+def _search(trace: Trace, count: int, uses: int) -> list[int]:
     """Add the best game each time, then exchange single games while that helps."""
     chosen: list[int] = []
 

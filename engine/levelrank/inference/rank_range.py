@@ -12,6 +12,8 @@ from levelrank.models.league import League
 
 DRAWS = 1000
 SEED = 0
+QUICK_ENTRIES = 2_500_000  # a larger array comes in fresh pages, which is slow
+LEAST_DRAWS = 100  # repay a pass over the factor
 
 
 def rank_ranges(
@@ -37,7 +39,8 @@ def rank_ranges(
     tail = int(DRAWS * (1 - confidence) / 2) + 1
     random = np.random.default_rng(SEED)
     extremes = {name: np.empty((len(ranked), 0), dtype=np.int32) for name in rankings}
-    batches = -(-DRAWS * league.size // BATCH_ENTRIES)
+    at_once = min(max(QUICK_ENTRIES // league.size, LEAST_DRAWS), BATCH_ENTRIES // league.size + 1)
+    batches = -(-DRAWS // at_once)
     for batch in np.array_split(np.arange(DRAWS), batches):
         if covariance is None:
             drawn = estimate.draw(random, len(batch)).ratings.T
@@ -45,7 +48,7 @@ def rank_ranges(
             drawn = random.multivariate_normal(
                 estimate.ratings, covariance, len(batch), "ignore", method="eigh"
             )
-        drawn = np.ascontiguousarray(drawn[:, ranked])
+        drawn = drawn if len(ranked) == league.size else drawn.T[ranked].T
         for name, rivals in rankings.items():
             ranks = np.sort(np.hstack([extremes[name], _ranks(drawn, rivals[ranked]).T]))
             has_middle = ranks.shape[1] > 2 * tail
@@ -72,6 +75,13 @@ def _ranks(drawn: Floats, rivals: Ints) -> Ints:
     """Each team's rank among its rivals, for ratings of shape (draws, teams)."""
     in_order = np.sort(rivals)
     places = (np.arange(len(rivals)) - in_order.searchsorted(in_order) + 1).astype(np.int32)
+    # Sorting keys that end in the team's number is several times quicker than argsort.
+    keys = np.subtract(rivals * (np.ptp(drawn) + 1) + drawn.max() + 1, drawn, order="C")
+    keys, last_bits = keys.view(np.int64), 2 ** len(rivals).bit_length() - 1
+    keys &= ~last_bits
+    keys |= np.arange(len(rivals))
+    keys.sort()
     ranks = np.empty(drawn.shape, dtype=np.int32)
-    np.put_along_axis(ranks, (rivals * (np.ptp(drawn) + 1) - drawn).argsort(), places, axis=1)
+    for own_ranks, own_keys in zip(ranks, keys, strict=True):
+        own_ranks[own_keys & last_bits] = places
     return ranks

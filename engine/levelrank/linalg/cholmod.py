@@ -20,6 +20,7 @@ from levelrank.linalg.distant import distant_entries
 from levelrank.linalg.factor import (
     ENTRY_SECONDS,
     FLOP_SECONDS,
+    MANY_COLUMNS,
     ORDERING_SECONDS,
     NotPositiveDefiniteError,
     Pattern,
@@ -143,6 +144,8 @@ def _from_keys(size: int, keys: Ints, values: Floats | Ints) -> sparse.csc_array
 class SparseFactor:
     def __init__(self, order: Ints, layout: sparse.csc_array, matrix: Symmetric) -> None:
         self._order = order
+        self._place = np.empty_like(order)
+        self._place[order] = np.arange(len(order))
         self._layout = layout
         lower = self._lower_triangle(matrix)
         # A used CholeskyFactor refactors without supernodes, so each matrix gets a new one.
@@ -154,6 +157,8 @@ class SparseFactor:
             raise NotPositiveDefiniteError from error
 
     def solve(self, rhs: Floats) -> Floats:
+        if rhs.shape[1] >= MANY_COLUMNS:
+            return self._unpermute(self._backward(self._forward(rhs[self._order])))
         with warnings.catch_warnings():
             # Its condition estimate takes widely spread weights for near singularity.
             warnings.simplefilter("ignore", cholmod.CholmodWarning)
@@ -172,7 +177,7 @@ class SparseFactor:
         return self._symmetric(selected_sandwich(self._blocked, self._lower_triangle(meat)))
 
     def entries(self, pairs: Pattern, meat: Symmetric | None) -> Floats:
-        place = self._order.argsort()
+        place = self._place
         lower = self._lower_triangle(meat) if meat else None
         return distant_entries(self._blocked, place[pairs.low], place[pairs.high], lower)
 
@@ -184,6 +189,15 @@ class SparseFactor:
         # nothing, and empties that cache.
         self._cholmod.change_factor("LL")
         return BlockedFactor(view)
+
+    def _forward(self, values: Floats) -> Floats:
+        """L⁻¹·values, in place."""
+        for block in self._blocked.blocks:
+            panel = self._blocked.panel(block, self._blocked.lower)
+            own = values[block.start : block.stop]
+            own[:] = blas.dtrsm(1.0, panel[: block.width], own.T, side=1, lower=1, trans_a=1).T
+            values[block.front[block.width :]] -= panel[block.width :] @ own
+        return values
 
     def _backward(self, values: Floats) -> Floats:
         """L⁻ᵀ·values, in place."""
@@ -205,6 +219,4 @@ class SparseFactor:
         return Symmetric(*np.split(values, [len(self._order)]))
 
     def _unpermute(self, values: Floats) -> Floats:
-        original = np.empty_like(values)
-        original[self._order] = values
-        return original
+        return values.take(self._place, axis=0)

@@ -66,6 +66,18 @@ class Covariance:
             return np.asarray(np.einsum("ij,ij->j", rows, self.times(rows)))
         return self._combine(design, self.selected.diagonal, self._between(design))
 
+    def of_rows_among_few(self, design: Design) -> Floats:
+        """aᵀCa for many rows on a few nodes. It needs no pass over the whole factor."""
+        if not self.system.network.has_factor:
+            return self.of_rows(design)
+        nodes = np.flatnonzero(design.node_sums())
+        low, high = np.minimum(design.first, design.second), np.maximum(design.first, design.second)
+        pairs = Pattern(design.size, np.append(nodes, low), np.append(nodes, high))
+        entries = self.system.entries(pairs, self.meat.core if self.meat else None)
+        diagonal = np.zeros(design.size)
+        diagonal[nodes] = entries[: len(nodes)] * ~self.system.grounded[nodes]
+        return self._combine(design, diagonal, entries[len(nodes) :])
+
     def of_sparse(self, rows: sparse.csr_array) -> Floats:
         """aᵀCa for rows over any number of nodes, in a system with no dense columns."""
         row, first, second = entry_pairs(rows)

@@ -8,8 +8,9 @@ touches no other block:
 For Q·J·Q each entry of x is followed by its derivative, and D⁻¹ and Y grow to match.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,11 +20,13 @@ from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.factor import BATCH_ENTRIES
 from levelrank.linalg.selected import FrontColumns, differentiate, eliminate, strips
 
+DENSE_FROM = 30  # once one pair in so many is wanted, it is quicker to work out all
+
 
 def distant_entries(
     factor: BlockedFactor, one: Ints, other: Ints, meat: sparse.csc_array | None
 ) -> Floats:
-    """Q, or Q·meat·Q, at each pair of distinct columns of the factor."""
+    """Q, or Q·meat·Q, at each pair of columns of the factor."""
     derivatives = None if meat is None else differentiate(factor, meat)
     parts = 1 if meat is None else 2
 
@@ -46,47 +49,71 @@ def distant_entries(
     order = (tile * len(chunk) + low).argsort(kind="stable")
     values = np.empty(len(low))
     for pairs in np.split(order, np.flatnonzero(np.diff(tile[order])) + 1):
-        values[pairs] = _ascend(factor, low[pairs], high[pairs], elimination, parts)
+        wanted = _wanted(factor, low[pairs], high[pairs])
+        number = wanted.cumsum() - 1
+        passages = _ascend(factor, wanted, elimination, parts)
+        is_dense = DENSE_FROM * len(pairs) > (number[-1] + 1) ** 2
+        add_up = _add_up_densely if is_dense else _add_up_pairs
+        values[pairs] = add_up(passages, number[low[pairs]], number[high[pairs]])
     return values
 
 
+class _Passage(NamedTuple):
+    """What a block adds to the entries among the wanted nodes under it, from `start` on.
+
+    First come those that arrive from its children, and then its own.
+    """
+
+    start: int
+    arriving: Floats  # (arriving nodes, rows): their vectors, at the block's rows that they touch
+    formed: Floats  # (all nodes, rows): each one's vector times D⁻¹, at those rows
+    own: Floats  # (own nodes, own nodes)
+
+
 def _ascend(
-    factor: BlockedFactor,
-    low: Ints,
-    high: Ints,
-    elimination: Callable[[int], FrontColumns],
-    parts: int,
-) -> Floats:
-    """Pairs come sorted by `low`. The nodes under a block are a run of all the wanted nodes."""
-    wanted = _wanted(factor, low, high)
+    factor: BlockedFactor, wanted: Ints, elimination: Callable[[int], FrontColumns], parts: int
+) -> Iterator[_Passage]:
+    """Carry the wanted nodes' unit vectors to the root. Those under a block are a run of them."""
     before = np.append(0, wanted.cumsum())
-    low, high = before[low], before[high]
-    values = np.zeros(len(low))
     carried: dict[int, Floats] = {}  # by block: its later rows, for each node under it
     for number, block in enumerate(factor.blocks):
         children = [child for child in block.children if child.start in carried]
-        own = parts * np.flatnonzero(wanted[block.start : block.stop])
-        if not children and not len(own):
+        if not children and before[block.start] == before[block.stop]:
             continue
+        own = parts * np.flatnonzero(wanted[block.start : block.stop])
         form, multiplier = elimination(number)
         rows = [(parts * child.in_parent[:, None] + range(parts)).ravel() for child in children]
         vectors = [carried.pop(child.start) for child in children]
         touched, top, below = _assembled(rows, vectors, multiplier.shape, len(own))
-        arrived, stop = top.shape[1], before[block.stop]
-        start = stop - below.shape[1]
+        formed = np.vstack([top.T @ form[touched][:, touched], form[own][:, touched]])
+        yield _Passage(before[block.stop] - len(formed), top.T, formed, form[own][:, own])
 
-        pairs = np.arange(*low.searchsorted([start, stop]))
-        pairs = pairs[high[pairs] < stop]
-        one, other = low[pairs] - start, high[pairs] - start
-        split = one.searchsorted(arrived)
-        values[pairs[split:]] += form[own[one[split:] - arrived], own[other[split:] - arrived]]
-        if split:
-            formed = np.vstack([top.T @ form[touched][:, touched], form[own][:, touched]])
-            values[pairs[:split]] += _dots(top.T.copy(), formed, one[:split], other[:split])
-
+        arrived = top.shape[1]
         below[:, :arrived] -= multiplier[:, touched] @ top
         below[:, arrived:] = -multiplier[:, own]
         carried[block.start] = below
+
+
+def _add_up_densely(passages: Iterator[_Passage], low: Ints, high: Ints) -> Floats:
+    upper = np.zeros((high.max() + 1,) * 2)
+    for start, arriving, formed, own in passages:
+        middle, stop = start + len(arriving), start + len(formed)
+        upper[start:middle, start:stop] += arriving @ formed.T
+        upper[middle:stop, middle:stop] += own
+    return np.asarray(upper[low, high])
+
+
+def _add_up_pairs(passages: Iterator[_Passage], low: Ints, high: Ints) -> Floats:
+    """Pairs come sorted by `low`."""
+    values = np.zeros(len(low))
+    for start, arriving, formed, own in passages:
+        middle, stop = start + len(arriving), start + len(formed)
+        pairs = np.arange(*low.searchsorted([start, stop]))
+        pairs = pairs[high[pairs] < stop]
+        early, late = np.split(pairs, [low[pairs].searchsorted(middle)])
+        values[late] += own[low[late] - middle, high[late] - middle]
+        if len(early):
+            values[early] += _dots(arriving.copy(), formed, low[early] - start, high[early] - start)
     return values
 
 
@@ -109,7 +136,7 @@ def _assembled(
 
 def _dots(left: Floats, right: Floats, one: Ints, other: Ints) -> Floats:
     """left[one]·right[other], row by row."""
-    if 30 * len(one) > len(left) * len(right):
+    if DENSE_FROM * len(one) > len(left) * len(right):
         return np.asarray((left @ right.T)[one, other])
     parts = strips(len(one), left.shape[1])
     return np.concatenate([np.einsum("ij,ij->i", left[one[s]], right[other[s]]) for s in parts])

@@ -15,6 +15,7 @@ ENTRY_SECONDS = 2e-9
 ORDERING_SECONDS = 1e-6  # nested dissection, for each pair of a pattern
 
 BATCH_ENTRIES = 20_000_000  # of the vectors that are worked on at once
+MANY_COLUMNS = 32  # right-hand sides, from which a solve is best left to matrix products
 
 SAMPLING = "sampling"  # the solver that has no factor, and estimates variances
 SE_WITHIN = 0.03  # how close it brings 99% of the standard errors

@@ -14,6 +14,9 @@ from levelrank.linalg.system import System
 DIAGONAL_ITERATIONS = 200
 OLD_FACTOR_ITERATIONS = 12
 LAST_RESORT_ITERATIONS = 50_000
+# Below this many pairs for each node, a network is nearly a tree, and its factor next to free.
+TREE_LIKE = 1.1
+TREE_ITERATIONS = 20
 
 CONJUGATE_GRADIENTS = "conjugate-gradients"
 
@@ -38,17 +41,14 @@ class IterativeSolver:
 
     def solve(self, normal: Bordered, rhs: Floats, tolerance: float) -> Floats:
         """A solution on any datum, with its error cut to about `tolerance` of its size."""
-        precondition: Callable[[Floats], Floats]
         if self._network.has_weak_links:
             # An error across a weak link leaves too small a residual for iterations to notice.
             self._system = System(self._network, normal, self._grounded)
             return self._system.solve(rhs)
-        if self._system:
-            precondition, limit = self._system.solve, OLD_FACTOR_ITERATIONS
-        else:
-            precondition = self._by_diagonal(normal)
-            limit = DIAGONAL_ITERATIONS if self._can_factor else LAST_RESORT_ITERATIONS
-        solution = conjugate_gradients(normal, rhs, precondition, tolerance, limit)
+        precondition = self._system.solve if self._system else self._by_diagonal(normal)
+        solution = conjugate_gradients(
+            normal, rhs, precondition, tolerance, self._iteration_limit()
+        )
         if solution is not None:
             return solution
         if not self._can_factor:
@@ -62,6 +62,14 @@ class IterativeSolver:
                 return self._system.solve(rhs)
         self._system, self._can_factor = None, False
         return self.solve(normal, rhs, tolerance)
+
+    def _iteration_limit(self) -> int:
+        pattern = self._network.pattern
+        if not self._can_factor:
+            return LAST_RESORT_ITERATIONS
+        if len(pattern.low) < TREE_LIKE * pattern.size:
+            return 0 if self._system else TREE_ITERATIONS
+        return OLD_FACTOR_ITERATIONS if self._system else DIAGONAL_ITERATIONS
 
     def _by_diagonal(self, normal: Bordered) -> Callable[[Floats], Floats]:
         # Ungrounded, the matrix is singular but better conditioned.

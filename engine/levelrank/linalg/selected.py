@@ -67,6 +67,7 @@ def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, li
     """D⁻¹, Y, D⁻¹·dD·D⁻¹ and dY of each block, as N moves along J.
 
     Each block adds what is left of its front to its parent's, as in a multifrontal factorization.
+    Only the fronts' lower triangles are kept.
     """
     derivatives: dict[int, list[Floats]] = {}
     remainders: dict[int, Floats] = {}
@@ -76,14 +77,16 @@ def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, li
         front = np.zeros((height, height))
         for child in block.children:
             _scatter(front, child.in_parent, remainders.pop(child.start))
-        own = front[:width, :width] + mirrored(columns[:width])
+        own = mirrored(front[:width, :width] + columns[:width])
         side = front[width:, :width] + columns[width:]
         pivot_inverse, multiplier = eliminate(factor, block)
         change = side - multiplier @ own
         sandwich = pivot_inverse @ own @ pivot_inverse
         derivatives[block.start] = [pivot_inverse, multiplier, sandwich, change @ pivot_inverse]
-        used = np.hstack([multiplier, change]) @ np.hstack([side, multiplier]).T
-        remainders[block.start] = np.subtract(front[width:, width:], used, out=used)
+        if height > width:
+            rest, halfway = front[width:, width:].T, (side + change).T
+            rest = blas.dsyr2k(-0.5, multiplier.T, halfway, 1.0, rest, trans=1)
+            remainders[block.start] = rest.T
     return derivatives
 
 

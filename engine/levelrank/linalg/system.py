@@ -24,6 +24,7 @@ class System:
         self.normal = normal
         self.grounded = network.grounding(normal.core.diagonal) if grounded is None else grounded
         self._factor: Factor | None = None
+        self._of_meat: System | None = None  # kept from one batch of draws to the next
 
     @property
     def factor(self) -> Factor:
@@ -60,7 +61,9 @@ class System:
 
     def solve_core(self, rhs: Floats) -> Floats:
         """Q₀·rhs, for rhs of shape (nodes, k)."""
-        return self.factor.solve(rhs * ~self.grounded[:, None]) if rhs.size else rhs
+        free = rhs.copy()
+        free[self.grounded] = 0
+        return self.factor.solve(free) if rhs.size else rhs
 
     def solve(self, rhs: Floats) -> Floats:
         """Q·rhs, for a vector or for columns."""
@@ -90,22 +93,24 @@ class System:
         """Errors with covariance Q, or Q·meat·Q, as (parameters, draws)."""
         if meat:
             # If z has the covariance meat⁻¹, then meat·z has the covariance meat.
-            inverse_draws = System(self.network, meat, self.grounded).sample(random, draws)
-            return self.solve(meat @ inverse_draws)
+            if self._of_meat is None or self._of_meat.normal is not meat:
+                self._of_meat = System(self.network, meat, self.grounded)
+            return self.solve(meat @ self._of_meat.sample(random, draws))
         size = len(self.grounded)
-        core = self.factor.sample(random.standard_normal((size, draws))) * ~self.grounded[:, None]
+        core = self.factor.sample(random.standard_normal((size, draws)))
+        core[self.grounded] = 0
         values, vectors = np.linalg.eigh(self.schur_inverse)
         root = vectors * np.sqrt(np.abs(values)) @ vectors.T
-        errors: Floats = self.coupling @ root @ random.standard_normal((len(root), draws))
+        errors: Floats = self.coupling.dot(root @ random.standard_normal((len(root), draws)))
         errors[:size] += core
         return errors
 
     def release(self) -> None:
         """Free the factor. It is made again if needed."""
-        self._factor = None
+        self._factor = self._of_meat = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_factor": None}
+        return self.__dict__ | {"_factor": None, "_of_meat": None}
 
     def _ground(self, matrix: Symmetric, diagonal: float) -> Symmetric:
         off = matrix.off.copy()

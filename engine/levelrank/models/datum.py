@@ -39,6 +39,8 @@ class Datum:
 
     def centred(self, errors: Floats) -> Floats:
         """D·errors: columns of errors by team, each less the error of its group's fixed mean."""
+        if len(self.value) == 1:
+            return np.asarray(errors - self.weights @ errors)
         return np.asarray(errors - (self._means @ errors)[self.group])
 
     def balanced(self, vectors: Floats) -> Floats:

@@ -79,7 +79,8 @@ class LinearEstimate(Estimate):
         covariance = self._required_covariance()
         errors = covariance.system.sample(random, count, covariance.meat)
         errors *= np.sqrt(self.unit_variance)
-        ratings = self.ratings[:, None] + datum.centred(errors[self._team_nodes])
+        ratings = datum.centred(errors[self._team_nodes])
+        ratings += self.ratings[:, None]
         if self.anchor_variance > 0:
             noise = random.standard_normal((self.league.groups, count))
             ratings += (np.sqrt(self._datum_variance)[:, None] * noise)[datum.group]

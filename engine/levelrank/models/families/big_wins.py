@@ -87,4 +87,6 @@ def _median_winning_margin(league: League) -> float | None:
     if not is_win.any():
         return None
     weights = league.precision[is_win]
+    if weights.min() == weights.max():  # which needs no sorting
+        return float(np.quantile(margin[is_win], 0.5, method="inverted_cdf"))
     return float(np.quantile(margin[is_win], 0.5, weights=weights, method="inverted_cdf"))
