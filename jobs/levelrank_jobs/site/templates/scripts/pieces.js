@@ -9,13 +9,20 @@ function unpack({ values, bytes, width, least, digits, texts }) {
   const binary = atob(bytes), buffer = new Uint8Array(binary.length);
   for (let index = 0; index < binary.length; index++) buffer[index] = binary.charCodeAt(index);
   const steps = new WHOLE_NUMBERS[width](buffer.buffer), scale = 10 ** digits;
-  return Array.from(steps, (step) => step === 0 ? null : texts ? texts[step - 1] : (least + step - 1) / scale);
+  const unpacked = new Array(steps.length);
+  for (let index = 0; index < steps.length; index++) {
+    const step = steps[index];
+    unpacked[index] = step === 0 ? null : texts ? texts[step - 1] : (least + step - 1) / scale;
+  }
+  return unpacked;
 }
 
-// A packed table as one object for each row. `$row` is its position.
-function records(table) {
-  const columns = table.map((column) => [column.name, unpack(column)]);
-  return indices(columns[0]?.[1].length ?? 0).map((position) => {
+const valuesOf = (column) => column.unpacked ??= unpack(column);
+
+// A packed table, or some `positions` in it, as one object for each row. `$row` is its position.
+function records(table, positions = indices(table.length && valuesOf(table[0]).length)) {
+  const columns = table.map((column) => [column.name, valuesOf(column)]);
+  return positions.map((position) => {
     const row = Object.create(null);
     for (const [name, values] of columns) row[name] = values[position];
     row.$row = position;
@@ -47,9 +54,14 @@ function loadPiece(name) {
   return requested.get(name);
 }
 
-// The rows of one table of a piece, unpacked once.
-async function loadRows(name, table = "rows") {
+async function loadRows(name) {
   const piece = await loadPiece(name);
-  piece.unpacked ??= {};
-  return piece.unpacked[table] ??= records(piece[table] ?? []);
+  return piece.records ??= records(piece.rows);
+}
+
+// The rows that have `value` in any of some columns. It spares making a large table's other rows.
+function rowsWith(value, names, table = []) {
+  const searched = table.filter(({ name }) => names.includes(name)).map(valuesOf);
+  const positions = indices(searched[0]?.length ?? 0).filter((row) => searched.some((values) => values[row] === value));
+  return records(table, positions);
 }

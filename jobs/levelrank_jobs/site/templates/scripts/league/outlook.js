@@ -1,11 +1,6 @@
 // Standings, coming games and the projection, where the job has them. All are of the latest season.
-async function publishedTable(name) {
-  const { piece, remark } = data[name];
-  return { rows: await loadRows(piece), packed: (await loadPiece(piece)).rows, remark };
-}
-
 async function publishedView(season, name, title) {
-  const { rows, packed, remark } = await publishedTable(name);
+  const { piece, remark } = data[name], rows = await loadRows(piece), packed = (await loadPiece(piece)).rows;
   const columns = packed.map((column) => column.name === "team" ? season.teamColumn() : describedColumn(column));
   const tables = [...new Set(rows.map((row) => row.table))].filter(Boolean);
   const chosen = tables.find((each) => each === address.get("in")) ?? "";
@@ -24,17 +19,17 @@ const projectionView = (season) => publishedView(season, "projection", "How the 
 
 async function teamOutlookCard(season, team) {
   if (!data.projection || !season.isLatest) return null;
-  const { rows, packed, remark } = await publishedTable("projection");
-  const row = rows.find((each) => each.team === team.team);
+  const { piece, places, remark } = data.projection;
+  const [packed, byPlace] = (await Promise.all([piece, places].map(loadPiece))).map(({ rows }) => rows);
+  const [row] = rowsWith(team.team, ["team"], packed);
   if (!row) return null;
-  const places = await loadRows(data.projection.places);
   const expected = (name, label) => row[`expected_${name}`] != null &&
     [label, fixed(row[`expected_${name}`], 1), row[`${name}_range`] && `Range ${row[`${name}_range`]}`];
   const chances = packed.filter(({ name, kind }) => kind === "chance" && row[name] != null)
     .map(({ name, label, canBeCertain }) => [label, percent(row[name], canBeCertain)]);
   return card("projection", "How the season may end",
     figures(expected("wins", "Expected wins"), expected("points", "Expected points"), ...chances),
-    placeChances(places.find((each) => each.team === team.team), row.table),
+    placeChances(rowsWith(team.team, ["team"], byPlace)[0], row.table),
     quiet(remark, " ", html("a", { href: season.href("projection") }, "See every team")));
 }
 
@@ -83,7 +78,7 @@ async function comingView(season) {
 
 async function teamComingCard(season, { team }) {
   if (!data.coming || !season.isLatest) return null;
-  const rows = (await loadRows(data.coming.piece)).filter((game) => game.home === team || game.away === team).map((game) => {
+  const rows = rowsWith(team, ["home", "away"], (await loadPiece(data.coming.piece)).rows).map((game) => {
     const isHome = game.home === team;
     return {
       ...game, opponent: isHome ? game.away : game.home, venue: VENUES[game.neutral ? "neutral" : isHome ? "home" : "away"],

@@ -9,7 +9,7 @@ function interpolate(places, values, place) {
 
 // The standard error of one rating less another, and whether it is exact.
 function pairError({ isExact, directions }, one, other) {
-  const numbers = (details) => details.piece.pairValues ??= unpack(details.piece.pairs[0]);
+  const numbers = (details) => valuesOf(details.piece.pairs[0]);
   if (isExact) {
     // Each team has a value for every team before it: the logarithm of the standard error.
     const [earlier, later] = one.team < other.team ? [one, other] : [other, one];

@@ -54,9 +54,9 @@ class Season {
     const { teamPieces, teamsInPiece } = this.about, number = team.$row;
     const name = teamPieces[Math.floor(number / teamsInPiece)];
     if (!name) return null;
-    const own = async (part) => (await loadRows(name, part)).filter((row) => row.team === number);
-    const [[summary], games, history, carried] = await Promise.all(["teams", "games", "history", "carried"].map(own));
     const piece = await loadPiece(name), firstNumber = number - (number % teamsInPiece);
+    const [[summary], games, history, carried] =
+      ["teams", "games", "history", "carried"].map((part) => rowsWith(number, ["team"], piece[part]));
     return { ...summary, games, history, carried, piece, firstNumber };
   }
 
@@ -64,8 +64,8 @@ class Season {
   async career(team) {
     const { careers } = this.model;
     if (!careers) return [];
-    const rows = await loadRows(careers.pieces[Math.floor(team.$career / careers.teamsInPiece)]);
-    return rows.filter((row) => row.team === team.$career);
+    const { rows } = await loadPiece(careers.pieces[Math.floor(team.$career / careers.teamsInPiece)]);
+    return rowsWith(team.$career, ["team"], rows);
   }
 }
 
