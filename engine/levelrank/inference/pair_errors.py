@@ -8,6 +8,7 @@ where u holds the few directions in which many ratings err together (a region, a
 `own` is the rest of each rating's variance. Its error is measured against exact answers.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,8 @@ DIRECTIONS = 24
 CHECKED_TEAMS = 8
 SEED = 0
 
-GRID_MARGINS, GRID_ERRORS = 41, 17
+GRID_MARGINS = 61
+GRID_ERROR_RATIO, MOST_GRID_ERRORS = 1.08, 80
 GRID_T = np.concatenate([np.arange(0, 4, 0.02), np.arange(4, 8.1, 0.5)])
 SURE = 1e-9  # a chance is kept this far from 0 and 1, so that it has log-odds
 
@@ -95,11 +97,13 @@ def verdict_grid(estimate: Estimate, errors: Floats, confidence: float) -> dict[
     `errors` must span the standard errors that will be looked up.
     """
     # Both are closer together near zero, where the chance bends most.
-    margins = max(float(np.ptp(estimate.ratings)), SURE) * np.linspace(0, 1, GRID_MARGINS) ** 2
-    spreads = np.geomspace(errors.min(), errors.max() * 1.001, GRID_ERRORS)
+    margins = max(float(np.ptp(estimate.ratings)), SURE) * np.linspace(0, 1, GRID_MARGINS) ** 2.5
+    least, most = errors.min(), errors.max() * 1.001
+    steps = math.ceil(math.log(most / least, GRID_ERROR_RATIO))
+    spreads = np.geomspace(least, most, min(steps + 1, MOST_GRID_ERRORS))
     margin, spread = (each.ravel() for each in np.meshgrid(margins, spreads))
     chances = estimate.outcomes.win_chance(Edges(margin, spread**2))
-    log_odds = special.logit(chances.clip(SURE, 1 - SURE)).reshape(GRID_ERRORS, GRID_MARGINS)
+    log_odds = special.logit(chances.clip(SURE, 1 - SURE)).reshape(-1, GRID_MARGINS)
     p_values = t_test(GRID_T, np.ones(len(GRID_T)), estimate.dof)[1]
     return {
         "margins": margins.tolist(),

@@ -58,6 +58,7 @@ SETTINGS = {
     "prior_ties": "Each team starts with {value:g} imaginary tied games, to temper its rating.",
     "covariate": "The ratings allow for {value}.",
     "division": "A team with few games is assumed to be like others of its {value}.",
+    "outcome": "The ratings rest on {value}.",
     "overtime_as_tie": "A game that went to overtime is rated as a tie.",
     "paper": "The method's original paper is followed to the letter.",
 }
@@ -94,7 +95,7 @@ def unit_of(about: Mapping[str, Any]) -> str:
 def settings_in_words(options: Options, model: str, unit: str) -> list[str]:
     idle, sentences = registry.options_not_taken(model), []
     for name, sentence in SETTINGS.items():
-        value = getattr(options, name, None)
+        value = getattr(options, name)
         if value is None or value is False or name in idle:
             continue
         if isinstance(value, tuple):

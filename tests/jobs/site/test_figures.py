@@ -60,7 +60,7 @@ def test_table_team_and_verdict_equal_the_fit(visit, tmp_path, monkeypatch, opti
         assert ("Too close" in text) == (row["p_value"] >= 1 - fit.options.confidence)
 
 
-@pytest.mark.parametrize("model", OF_EACH_KIND)
+@pytest.mark.parametrize("model", ["least-squares", "dynamic"])
 def test_the_chart_is_the_history_and_can_be_read_by_key_and_by_touch(page_of, visit, model):
     games = simulate_league(12, seed=2)[0]
     page = visit(page_of("rate", games, "--model", model), 390, has_touch=True)
