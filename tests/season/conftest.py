@@ -37,6 +37,11 @@ def round_robin(teams, seed=0, played=1.0, goals=1.4, rounds=1):
     return league(*lines)
 
 
+def with_later_games(games, *later):
+    days = pl.col("date") + (games["date"].max() - FIRST_DAY) + timedelta(1)
+    return pl.concat([games, league(*later).with_columns(days)])
+
+
 def by_team(table, column):
     return dict(table.select("team", column).rows())
 

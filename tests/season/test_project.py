@@ -56,6 +56,15 @@ def test_nothing_leaks_from_results_after_until():
     assert_frame_equal(table, project(blank, **options), check_exact=True)
 
 
+def test_teams_of_later_seasons_do_not_change_a_replay():
+    games = round_robin("BCDEFGHI").with_columns(season=2025)
+    later = round_robin("ABCD").with_columns(pl.col("date") + timedelta(365), season=2026)
+    options = {"until": HALFWAY, "playoffs": ["1", "2"]}
+    assert_frame_equal(
+        project(games, **options), project(pl.concat([games, later]), **options), check_exact=True
+    )
+
+
 def test_one_thread_at_a_time_draws_from_the_factor(monkeypatch):
     """A sparse factor has one scratch space, which a second thread would overwrite."""
     drawing, together = [], []

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 from pytest import approx
 
 import levelrank
-from tests.season.conftest import by_team, league, round_robin
+from tests.season.conftest import by_team, league, round_robin, with_later_games
 
 # Team, wins, draws, losses, goals for and against, and points, as published.
 PREMIER_LEAGUE_2023 = """
@@ -49,20 +49,19 @@ def test_the_nhl_points_and_order(data, options):
     assert by_team(table, "decided_by")["Washington Capitals"] == "regulation-wins"
 
 
-@pytest.mark.parametrize(
-    ("file", "season", "games"),
-    [("nfl", 2005, {16}), ("nfl", 2022, {16, 17}), ("nba", 2012, {66}), ("nba", 2013, {81, 82})],
-)
-def test_playoffs_are_left_out(data, file, season, games):
-    table = levelrank.standings(data / f"forecast/{file}.csv.gz", season=season)
-    assert set(table["games"]) == games
-    assert "points" not in table.columns
+def test_a_guest_that_won_its_only_game_does_not_lead_the_table():
+    games = with_later_games(round_robin("ABCDEF", goals=60), "A 50 Guests 60")
+    table = levelrank.standings(games)
+    assert table.select("team", "rank", "wins").row(-1) == ("Guests", None, 1)
+    assert table["rank"].max() == 6
+    assert levelrank.standings(games, rank_only=[*"ABCDEF", "Guests"])["rank"].max() == 7
 
 
-def test_no_night_of_a_regular_season_is_taken_for_playoffs():
-    games = round_robin("ABCDEF", rounds=2)
-    for count in range(24, len(games) + 1, 3):
-        assert levelrank.standings(games.head(count))["games"].sum() == 2 * count
+def test_a_forfeit_that_names_no_winner_is_not_dropped_in_silence():
+    games = league("A 70 B 60", "B C").with_columns(forfeit=pl.Series([0, 1]))
+    assert any(
+        "1 forfeit with no winner" in note for note in levelrank.standings(games).summary["notes"]
+    )
 
 
 def test_leagues_that_never_meet_have_a_table_each(data):

@@ -28,7 +28,7 @@ from levelrank.runtime.feedback import tell
 from levelrank.season.columns import Columns
 from levelrank.season.competition import Competition
 from levelrank.season.so_far import SeasonSoFar
-from levelrank.season.strangers import stranger_notes, strangers_of
+from levelrank.season.strangers import guest_notes, guests_of, stranger_notes, strangers_of
 from levelrank.season.tables import Tables
 
 
@@ -47,13 +47,16 @@ def competition_of(
         # With tables by class, a missing row gets a note of its own, about this season alone.
         notes += [note for note in info_notes if not (named and note.kind == "not listed")]
     members = _members(so_far, options)
+    guests = np.zeros_like(members)
     if classes is None and options.rank_only is None:  # or else the user has named the teams
         strangers = strangers_of(so_far) & members
-        members &= ~strangers
-        notes += stranger_notes(so_far, strangers)
+        if not _class_columns(so_far):
+            guests = guests_of(so_far) & members & ~strangers
+        members &= ~strangers & ~guests
+        notes += stranger_notes(so_far, strangers) + guest_notes(so_far, guests)
     tables, table_notes = _tables(so_far, classes, members)
     ratings = cache(partial(_ratings, schedule, so_far, options))
-    competition = Competition(so_far, tables, rules, ratings)
+    competition = Competition(so_far, tables, guests, rules, ratings)
     if not tables.are_named and "conference" in (rules.rank_by, *(rules.tiebreak or ())):
         raise InputError(
             "The rules go by conference games, but the teams have no conferences. "
@@ -85,10 +88,10 @@ def season_table(
     summary: dict[str, Any],
     notes: Sequence[Note],
 ) -> SummaryTable:
-    """The teams of each table, in the order of the column `by`."""
-    so_far, tables = competition.so_far, competition.tables
+    """The teams of each table in the order of the column `by`, and then any guests."""
+    so_far, tables, guests = competition.so_far, competition.tables, competition.guests
     table = beside(with_season(frame(columns), so_far.season), facts)
-    rows = np.lexsort((table["rank"].to_numpy(), table[by].to_numpy(), tables.number))
+    rows = np.lexsort((table["rank"].to_numpy(), table[by].to_numpy(), tables.number, guests))
     about = {
         "season": so_far.season,
         "rules": competition.in_words(),
@@ -99,13 +102,18 @@ def season_table(
         "team_info": table.columns[1 + len(columns) :],
     }
     return SummaryTable.of(
-        table[rows[tables.members[rows]]], about | summary | {"notes": texts(notes)}
+        table[rows[(tables.members | guests)[rows]]], about | summary | {"notes": texts(notes)}
     )
 
 
 def reading_notes(schedule: Schedule) -> list[Note]:
-    """The reader's notes, told, less those on rows that standings do count."""
+    """The reader's notes, told. Of forfeits, only those that standings cannot count need one."""
     notes = [note for note in schedule.played.notes if note.kind != "forfeit"]
+    forfeits = schedule.played.skipped.filter(kind="forfeit")
+    if (unsettled := len(forfeits) - len(schedule.listed.rows.filter("forfeit"))) > 0:
+        finding = f"Left out {counted(unsettled, 'forfeit')} with no winner."
+        advice = "To count one, give it a score, such as 1-0."
+        notes.append(Note("forfeit", finding, unsettled, advice=advice))
     tell(notes)
     return notes
 
@@ -123,14 +131,20 @@ def _members(so_far: SeasonSoFar, options: Options) -> Bools:
     return members
 
 
+def _class_columns(so_far: SeasonSoFar) -> tuple[str, str] | None:
+    """The pair of the games' columns that has each side's conference or division, if any does."""
+    rows = so_far.games.rows
+    pairs = (pair for pair in (CONFERENCES, DIVISIONS) if pair[0] in rows.columns)
+    return next((pair for pair in pairs if rows[pair[0]].count()), None)
+
+
 def _tables(
     so_far: SeasonSoFar, classes: pl.Series | None, members: Bools
 ) -> tuple[Tables, list[Note]]:
     """By the team info's classes, or the games' conferences or divisions, or who plays whom."""
-    rows, source = so_far.games.rows, "the team info"
-    for pair in (CONFERENCES, DIVISIONS):
-        if classes is None and pair[0] in rows.columns and rows[pair[0]].count():
-            classes, source = last_by_team(rows, pair, so_far.positions), "the games"
+    source = "the team info"
+    if classes is None and (pair := _class_columns(so_far)):
+        classes, source = last_by_team(so_far.games.rows, pair, so_far.positions), "the games"
     if classes is None:
         home, away = np.hstack([so_far.sides(so_far.played), so_far.sides(so_far.left)])
         tables = Tables.of_schedule(home, away, members)

@@ -18,7 +18,7 @@ from levelrank.options import Options
 from levelrank.options.season import ProjectOptions, StandingsOptions
 from levelrank.runtime.feedback import tell
 from levelrank.season.remaining import with_fixtures
-from levelrank.season.so_far import in_playing_order, season_so_far
+from levelrank.season.so_far import in_playing_order, played_by, season_so_far
 
 
 class Outlook:
@@ -59,9 +59,7 @@ class Outlook:
         """Playoffs count too. A game whose day has passed without a result is not coming."""
         listed = self.schedule.listed
         so_far = season_so_far(listed, options, None, looks_ahead=fixtures is None)
-        is_played = pl.col("result").is_not_null()
-        if options.until:
-            is_played &= (pl.col("date") <= options.until).fill_null(False)
+        is_played = played_by(options.until)
         so_far = replace(so_far, played=so_far.games.rows.filter(is_played))
         if fixtures is None:
             rows = in_playing_order(so_far.games.rows.filter(~is_played))

@@ -13,10 +13,12 @@ from levelrank.api.fit import Fit
 from levelrank.api.keywords import ProjectKeywords
 from levelrank.api.season import fit_seasons, seasons_up_to, spans_seasons
 from levelrank.api.summary_table import SummaryTable
+from levelrank.arrays import Ints
 from levelrank.errors import FitError, examples
 from levelrank.games.read import Schedule, read_schedule
 from levelrank.games.seasons import with_seasons
 from levelrank.games.side_tables.fixtures import read_fixtures
+from levelrank.games.table import Games
 from levelrank.models.estimate import Estimate
 from levelrank.notes import Note
 from levelrank.options import Options
@@ -30,11 +32,11 @@ from levelrank.runtime.feedback import tell
 from levelrank.season.columns import projection_columns
 from levelrank.season.competition import Competition
 from levelrank.season.playoffs import Playoffs
-from levelrank.season.remaining import with_fixtures
+from levelrank.season.remaining import with_fixtures, without_lapsed_games
 from levelrank.season.simulation import Simulation
-from levelrank.season.so_far import SeasonSoFar, season_so_far
+from levelrank.season.so_far import SeasonSoFar, played_by, season_so_far
 from levelrank.season.strangers import refuse_slips
-from levelrank.season.strengths import Strengths
+from levelrank.season.strengths import Strengths, renumbered
 from levelrank.tournament.bracket.files import read_bracket_list
 from levelrank.tournament.bracket.series import series_by_round, series_notes
 
@@ -86,7 +88,7 @@ def projection_of(
         options, until=rules.until or options.until, model=rules.model or options.model
     )
     read = reading_notes(schedule)
-    so_far = _with_games_left(schedule, options, rules)
+    so_far = without_lapsed_games(_with_games_left(schedule, options, rules))
     # The tie-break by rating goes by this season alone, as it does in the standings.
     for_table = options if not spans_seasons(options) else replace(options, model=Options.model)
     competition, facts, notes = competition_of(schedule, so_far, for_table, rules)
@@ -96,7 +98,8 @@ def projection_of(
     strengths = None
     if playoffs or len(so_far.left):
         contenders = playoffs.contenders if playoffs else np.arange(0)
-        strengths = Strengths(_estimate(schedule, so_far, options, fit), so_far, contenders)
+        estimate, rated = _estimate(schedule, so_far, options, fit)
+        strengths = Strengths(estimate, so_far, contenders, rated)
         notes += [LAST_SEASON] * (so_far.played.is_empty() and not spans_seasons(options))
     tell(notes)
     simulation = Simulation(competition, strengths, playoffs, options.overtime_as_tie)
@@ -136,15 +139,19 @@ def _playoffs(
     names = competition.tables.names.drop_nulls().to_list()
     bracket, notes = read_bracket_list(rules.playoffs, schedule.listed, names)
     series = series_by_round(bracket, rules)
-    return Playoffs.of(bracket, series, competition), notes + series_notes(bracket, series, rules)
+    playoffs = Playoffs.of(bracket, series, competition)
+    notes += series_notes(bracket, series, rules)
+    return playoffs, notes + (playoffs.results.notes if playoffs.results else [])
 
 
 def _estimate(
     schedule: Schedule, so_far: SeasonSoFar, options: Options, fit: Fit | None
-) -> Estimate:
-    """The ratings as of the last game played, which may be in an earlier season."""
-    is_known = pl.lit(True) if options.until is None else pl.col("date") <= options.until
-    known = schedule.played.keep(is_known)
+) -> tuple[Estimate, Ints]:
+    """The ratings as of the last game played, and the positions of the teams that they know of.
+
+    A team that comes only in a later season is not among them, or it would shift the random draws.
+    """
+    known = schedule.played.keep(played_by(options.until))
     seasons = seasons_up_to(so_far.season, known, options) if len(known.rows) else {}
     if not seasons:
         raise FitError(
@@ -152,7 +159,17 @@ def _estimate(
             "forecast from. Add earlier results, such as last season's."
         )
     last = next(reversed(seasons))
-    if fit and last in fit.seasons:
-        return fit.seasons[last].estimate
-    fitted = seasons if spans_seasons(options) else {last: seasons[last]}
-    return fit_seasons(fitted, options, [last])[0].estimate
+    if not spans_seasons(options):
+        seasons, rated = {last: seasons[last]}, np.arange(len(known.teams))
+    else:
+        sides = pl.concat(games.rows["home", "away"] for games in seasons.values())
+        rated = np.union1d(sides.to_numpy(), so_far.positions)
+    if len(rated) < len(known.teams):
+        seasons = {season: _of_teams(games, rated) for season, games in seasons.items()}
+    elif fit and last in fit.seasons:
+        return fit.seasons[last].estimate, rated
+    return fit_seasons(seasons, options, [last])[0].estimate, rated
+
+
+def _of_teams(games: Games, teams: Ints) -> Games:
+    return replace(games, rows=renumbered(games.rows, teams), teams=games.teams.gather(teams))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted
 from levelrank.games.cleaning.names import find_teams
 from levelrank.games.table import REGULATION, appearances
@@ -27,6 +27,7 @@ OVERTIME_TIEBREAKS = {"regulation-wins", "wins-without-shootouts"}
 class Competition:
     so_far: SeasonSoFar
     tables: Tables
+    guests: Bools  # by team: whether it is listed, though it is in no table
     options: RulesOptions
     ratings: Callable[[], Floats]  # by team, for the tie-break of that name
 

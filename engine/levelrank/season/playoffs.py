@@ -1,7 +1,7 @@
 """A bracket whose lines are filled anew in each simulated season."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,8 @@ from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted
 from levelrank.season.bounds import Reach, chance
 from levelrank.season.competition import Competition
+from levelrank.season.ordering import order
+from levelrank.season.playoff_results import PlayoffResults, playoff_results
 from levelrank.season.tables import Tables
 from levelrank.tournament.bracket.series import Series, play_bracket, rounds_won
 from levelrank.tournament.bracket.tree import Bracket
@@ -32,6 +34,7 @@ class Playoffs:
     team: Ints  # by line: the team that is named, or −1
     table: Ints  # by line: the table of its place, or −1
     place: Ints  # by line, from 1; 0 for a named team
+    results: PlayoffResults | None = None  # once games have been played
 
     @classmethod
     def of(cls, bracket: Bracket, series: Sequence[Series], competition: Competition) -> "Playoffs":
@@ -51,7 +54,15 @@ class Playoffs:
             place[is_bare] = place[is_bare].argsort().argsort() + 1
         playoffs = cls(bracket, series, tables, team, table, place)
         playoffs._require_enough_teams()
-        return playoffs
+        return playoffs if so_far.after.is_empty() else playoffs._under_way(competition)
+
+    def _under_way(self, competition: Competition) -> "Playoffs":
+        """With each line given to the team that filled it, and the games played since."""
+        overall = order(competition.today, self.tables.as_one, competition.rules)
+        [teams] = self.entrants(competition.order_today.place, overall.place)
+        results = playoff_results(self.bracket, self.series, teams, competition.so_far)
+        no_table, no_place = np.full_like(teams, -1), np.zeros_like(teams)
+        return replace(self, team=teams, table=no_table, place=no_place, results=results)
 
     @cached_property
     def is_bare(self) -> Bools:
@@ -100,8 +111,9 @@ class Playoffs:
             return game(one, other, site)
 
         precedence = np.take_along_axis(overall.T, entrants, axis=1)
+        scores = self.results.scores if self.results else None
         winners = play_bracket(
-            self.bracket, self.series, by_line, len(entrants), random, precedence
+            self.bracket, self.series, by_line, len(entrants), random, precedence, scores
         )
         through = rounds_won(self.bracket, winners)
         stages = range(-1, self.bracket.rounds + 1)
@@ -110,12 +122,15 @@ class Playoffs:
     def columns(self, shares: Floats, in_table: Reach, overall: Reach) -> dict[str, Floats]:
         """The chances of making the playoffs and of getting through each round."""
         open_lines, is_in = self._open_lines(in_table, overall)
-        possible = open_lines.any(axis=1)
-        columns = {"playoffs": chance(shares[0], possible, is_in)}
+        columns = {"playoffs": chance(shares[0], open_lines.any(axis=1), is_in)}
+        through = self.results.through if self.results else self.bracket.undecided
+        can_win = self.bracket.possible(through)
         has_played = np.logical_or.accumulate(self.bracket.slot_of >= 0)
         for round_ in range(self.bracket.first_round, self.bracket.rounds + 1):
-            has_bye = is_in & ~(open_lines & has_played[round_]).any(axis=1)
-            columns[f"round_{round_}"] = chance(shares[round_ + 1], possible, has_bye)
+            can_lose = has_played[round_] & (through < round_)
+            possible = (open_lines & can_win[round_]).any(axis=1)
+            certain = is_in & ~(open_lines & can_lose).any(axis=1)
+            columns[f"round_{round_}"] = chance(shares[round_ + 1], possible, certain)
         return columns | {"champion": columns[f"round_{self.bracket.rounds}"]}
 
     def _open_lines(self, in_table: Reach, overall: Reach) -> tuple[Bools, Bools]:

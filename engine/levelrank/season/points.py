@@ -13,11 +13,15 @@ from levelrank.season.results import Measure, Results, Seasons
 
 # Mean scores of one side. Soccer is near 1.4, hockey 3, baseball 4.5 and football 22.
 SOCCER_SCORES_BELOW = 2.2
-GOAL_SCORES_BELOW = 7
+GOAL_SCORES_BELOW = 4
+SHOOTOUT_SCORES_BELOW = 7
 # Shares of all games. A quarter of soccer's are tied; a fifth of hockey's go to overtime, and a
 # tenth of baseball's.
 COMMON_TIES = 0.08
 COMMON_OVERTIME = 0.15
+FEWEST_TELLING = 2  # ties or overtimes; one may befall any sport
+SOCCER_TIES_WITHIN = 20  # games
+SAME_SCORE_WINS = 6  # so many winners with one score have played for sets, or for a single point
 
 
 @dataclass(frozen=True)
@@ -107,12 +111,24 @@ HOCKEY = PointsRule.of([2, 1, 0])
 
 def usual_rule(results: Results) -> PointsRule:
     """The custom of the sport that these games look like: soccer, hockey or any other."""
-    totals = 2 * results.lower_score + np.abs(results.margin)
-    if not totals.any() or (mean_score := totals.mean() / 2) >= GOAL_SCORES_BELOW:
+    if not _are_goals(results):
         return PERCENTAGE
-    tied, extended = np.mean(results.outcome == 0), np.mean(results.overtime != REGULATION)
-    if mean_score < SOCCER_SCORES_BELOW and extended <= tied:
-        return SOCCER
-    if extended > tied and (extended >= COMMON_OVERTIME or (results.overtime == SHOOTOUT).any()):
+    games, mean_score = len(results.outcome), np.mean(measures.scored(results))
+    ties, overtimes = np.sum(results.outcome == 0), np.sum(results.overtime != REGULATION)
+    if mean_score < SOCCER_SCORES_BELOW and overtimes <= ties:
+        return SOCCER if ties or games < SOCCER_TIES_WITHIN else PERCENTAGE
+    if overtimes > ties and (results.overtime == SHOOTOUT).any():
+        return HOCKEY if mean_score < SHOOTOUT_SCORES_BELOW else PERCENTAGE
+    if mean_score >= GOAL_SCORES_BELOW:
+        return PERCENTAGE
+    if overtimes > ties and overtimes >= max(COMMON_OVERTIME * games, FEWEST_TELLING):
         return HOCKEY
-    return SOCCER if tied >= COMMON_TIES else PERCENTAGE
+    return SOCCER if ties >= max(COMMON_TIES * games, FEWEST_TELLING) else PERCENTAGE
+
+
+def _are_goals(results: Results) -> bool:
+    """Whether there are scores, and they are not sets won, or the 1, ½ and 0 of chess."""
+    scores = np.array(measures.scored(results))
+    winning = scores.max(axis=0)[results.outcome != 0]
+    is_fixed = len(winning) >= SAME_SCORE_WINS and np.ptp(winning) == 0
+    return bool(scores.any() and not is_fixed and (scores == scores.round()).all())

@@ -53,6 +53,16 @@ def with_fixtures(
     return replace(so_far, left=left, notes=tuple(notes))
 
 
+def without_lapsed_games(so_far: SeasonSoFar) -> SeasonSoFar:
+    """Once a game has been played after the regular season, those still left never will be."""
+    if so_far.after.is_empty() or so_far.left.is_empty():
+        return so_far
+    count = len(so_far.left)
+    finding = f"Left out {counted(count, 'game')} not played when the regular season ended."
+    notes = *so_far.notes, Note("fixtures", finding, count)
+    return replace(so_far, left=so_far.left.clear(), notes=notes)
+
+
 def _opens_a_season(fixtures: pl.DataFrame, played: pl.DataFrame) -> bool:
     """After a mere winter break, fewer games are left, or they are the return games."""
     first, last = fixtures.select(pl.min("date")).item(), played.select(pl.max("date")).item()
@@ -63,7 +73,8 @@ def _opens_a_season(fixtures: pl.DataFrame, played: pl.DataFrame) -> bool:
 
 
 def _next_season(so_far: SeasonSoFar, season: Season) -> SeasonSoFar:
-    return replace(so_far, season=season, played=so_far.played.clear(), before=so_far.played)
+    none = so_far.played.clear()
+    return replace(so_far, season=season, played=none, before=so_far.played, after=none)
 
 
 def _unplayed(fixtures: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:

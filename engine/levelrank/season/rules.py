@@ -13,7 +13,8 @@ from levelrank.season.rpi import RpiRule, rpi
 
 def usual_tiebreaks(points: PointsRule) -> tuple[str, ...]:
     """Those of the NHL where overtime earns points, and else of England's or America's leagues."""
-    if points.heeds_overtime:
+    is_soccer = points.overtime_win == points.win == 3 * points.tie  # even with some extra time
+    if points.heeds_overtime and not is_soccer:
         return (
             *("fewer-games", "regulation-wins", "wins-without-shootouts", "wins"),
             *("head-to-head", "difference", "scored"),

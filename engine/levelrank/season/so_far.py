@@ -32,6 +32,7 @@ class SeasonSoFar:
     played: pl.DataFrame  # with the forfeits
     left: pl.DataFrame  # without any trace of a result
     before: pl.DataFrame  # the games of the season before
+    after: pl.DataFrame  # those played after the regular season
     notes: tuple[Note, ...] = ()
 
     @cached_property
@@ -79,9 +80,7 @@ def season_so_far(
     """
     if options.until:
         listed.keep(pl.col("result").is_not_null()).require_dates("--until")
-    is_played = pl.col("result").is_not_null()
-    if options.until:
-        is_played &= (pl.col("date") <= options.until).fill_null(False)
+    is_played = played_by(options.until)
     listed = _within_one_season(listed, options, looks_ahead)
     whole = replace(options, until=None, half_life=None)
     seasons = split_seasons(listed, replace(whole, season=None))
@@ -97,15 +96,23 @@ def season_so_far(
     games = seasons.get(season) or listed.keep(pl.col("season") == season)
     earlier = list(seasons)[: list(seasons).index(season)] if season in seasons else []
     before = seasons[earlier[-1]].rows if earlier else games.rows.clear()
-    regular, playoff_notes = _regular_games(games, season_ends)
+    is_later, playoff_notes = _after_regular_season(games, is_played, season_ends)
+    regular = games.rows.filter(~is_later)
     return SeasonSoFar(
         season,
         games,
         regular.filter(is_played),
         in_playing_order(regular.filter(~is_played).drop(OF_RESULT, strict=False)),
         before.filter(is_played),
+        games.rows.filter(is_later, is_played),
         (*notes, *playoff_notes),
     )
+
+
+def played_by(until: date | None) -> pl.Expr:
+    """Whether a row's result was known on that day."""
+    has_result = pl.col("result").is_not_null()
+    return has_result & (pl.col("date") <= until).fill_null(False) if until else has_result
 
 
 def in_playing_order(fixtures: pl.DataFrame) -> pl.DataFrame:
@@ -148,30 +155,42 @@ def _current(
     return keys[at + 1]
 
 
-def _regular_games(games: Games, season_ends: date | None) -> tuple[pl.DataFrame, list[Note]]:
+def _after_regular_season(
+    games: Games, is_played: pl.Expr, season_ends: date | None
+) -> tuple[pl.Series, list[Note]]:
+    """By row: whether it is too late to count in the table."""
     rows = games.rows
-    if season_ends:
-        games.keep(pl.col("result").is_not_null()).require_dates("--season-ends")
-        is_later = (rows["date"] > season_ends).fill_null(False)
-        if is_later.all():
-            raise InputError(
-                f"{examples(games.files)}: --season-ends {season_ends} is before the season's "
-                f"first game, on {rows['date'].min()!s}. Give a later day, or another --season."
-            )
-        why, advice = f"after {season_ends}, when the regular season ends", ""
-    elif rows["date"].has_nulls():
-        return rows, []
-    else:
-        home, away, days = (
-            rows[name].to_physical().to_numpy() for name in ("home", "away", "date")
+    if not season_ends:
+        return _playoffs(games, is_played)
+    games.keep(pl.col("result").is_not_null()).require_dates("--season-ends")
+    is_later = (rows["date"] > season_ends).fill_null(False)
+    if is_later.all():
+        raise InputError(
+            f"{examples(games.files)}: --season-ends {season_ends} is before the season's "
+            f"first game, on {rows['date'].min()!s}. Give a later day, or another --season."
         )
-        is_later = pl.Series(playoff_games(home, away, days, len(games.teams)))
-        why = f"from {rows['date'].filter(is_later).min()!s} on, which have the shape of playoffs"
-        advice = "To set the last day that counts, use --season-ends."
-    later = rows.filter(is_later)
-    if later.is_empty():
-        return rows, []
-    finding = f"Left out {counted(len(later), 'game')} {why}."
-    return rows.filter(~is_later), [
-        Note("playoffs", finding, len(later), games.places(later), advice)
-    ]
+    finding = f"Left out {{games}} after {season_ends}, when the regular season ends."
+    return is_later, _note_on(games, is_later, finding)
+
+
+def _playoffs(games: Games, is_played: pl.Expr) -> tuple[pl.Series, list[Note]]:
+    """The rows that can only be playoffs. Those that merely may be get a note."""
+    rows = games.rows
+    if rows["date"].has_nulls():
+        return pl.repeat(False, len(rows), eager=True), []
+    lead = pl.when(is_played).then(2 * pl.col("result") - 1).otherwise(0)
+    columns = rows.select("home", "away", pl.col("date").to_physical(), lead)
+    is_likely, is_sure = map(pl.Series, playoff_games(*(each.to_numpy() for each in columns)))
+    advice = "To set the last day that counts, use --season-ends."
+    sure = "Left out {games} from {day} on, which have the shape of playoffs."
+    likely = "Counted {games} from {day} on, though they may be playoffs."
+    notes = _note_on(games, is_sure, sure, advice)
+    return is_sure, notes + _note_on(games, is_likely & ~is_sure, likely, advice)
+
+
+def _note_on(games: Games, chosen: pl.Series, finding: str, advice: str = "") -> list[Note]:
+    """A note on some rows, if there are any. `finding` may name their {games} and first {day}."""
+    if (rows := games.rows.filter(chosen)).is_empty():
+        return []
+    finding = finding.format(games=counted(len(rows), "game"), day=rows["date"].min())
+    return [Note("playoffs", finding, len(rows), games.places(rows), advice)]

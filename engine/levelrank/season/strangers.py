@@ -1,4 +1,4 @@
-"""Names that stand only in a few games to come: slips, or one-off opponents."""
+"""Names that stand in only a few of a season's games: slips, or one-off opponents."""
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,8 @@ from levelrank.games.table import appearances
 from levelrank.notes import Note
 from levelrank.season.so_far import SeasonSoFar
 
-FEW_GAMES = 0.25  # of the median team's, played and to come
+FEW_GAMES = 0.25  # of the usual number, played and to come
+GUESTS_SHOW_FROM = 8  # games a team; before that, a member may only be late to start
 ALIKE = 80  # of 100, for a name to be a slip for another
 
 
@@ -19,6 +20,26 @@ def strangers_of(so_far: SeasonSoFar) -> Bools:
     played, left = _game_counts(so_far)
     is_new = ~np.isin(so_far.positions, so_far.before["home", "away"].to_numpy())
     return np.asarray(is_new & (played == 0) & (left < FEW_GAMES * np.median(played + left)))
+
+
+def guests_of(so_far: SeasonSoFar) -> Bools:
+    """By team: whether it has far fewer games, played and to come, than its opponents have."""
+    home, away = so_far.sides(
+        pl.concat([so_far.played["home", "away"], so_far.left["home", "away"]])
+    )
+    games = np.add(*_game_counts(so_far))
+    of_opponents = np.bincount(np.append(home, away), games[np.append(away, home)]) / games
+    return np.asarray((of_opponents >= GUESTS_SHOW_FROM) & (games < FEW_GAMES * of_opponents))
+
+
+def guest_notes(so_far: SeasonSoFar, guests: Bools) -> list[Note]:
+    if (names := so_far.teams.filter(guests)).is_empty():
+        return []
+    finding = (
+        "Listed last and not ranked, with under a quarter as many games as their opponents: "
+        f"{counted(len(names), 'team')} ({examples(names)})."
+    )
+    return [Note("guests", finding, len(names), advice="To say who is ranked, use --rank-only.")]
 
 
 def stranger_notes(so_far: SeasonSoFar, strangers: Bools) -> list[Note]:

@@ -33,6 +33,7 @@ class Strengths:
     estimate: Estimate
     so_far: SeasonSoFar
     contenders: Ints  # the teams that may be in playoffs
+    rated: Ints  # the positions in `so_far.games.teams` of the teams of the estimate's games
     _factor_lock: Lock = field(default_factory=Lock)  # a factor has one scratch space
 
     def __post_init__(self) -> None:
@@ -88,4 +89,12 @@ class Strengths:
 
     @cached_property
     def _pairings(self) -> Pairings:
-        return self.estimate.league.pairings(self._rows)
+        return self.estimate.league.pairings(renumbered(self._rows, self.rated))
+
+
+def renumbered(rows: pl.DataFrame, teams: Ints) -> pl.DataFrame:
+    """The games, with each side numbered by its place among some sorted positions."""
+    sides = rows["home", "away"]
+    return rows.with_columns(
+        pl.Series(side.name, teams.searchsorted(side.to_numpy()), side.dtype) for side in sides
+    )

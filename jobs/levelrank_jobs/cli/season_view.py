@@ -23,6 +23,7 @@ def for_reading(table: SummaryTable, with_places: bool) -> pl.DataFrame:
         shown = _joined(shown, [f"{name}_low", f"{name}_high"], f"{name}_range")
     hidden = [*HIDDEN, *(["win_percentage"] if "points" in table.columns else [])]
     hidden += [name for name in chances if name.startswith("round_")][-1:]  # it is `champion`
+    hidden += _idle_records(table)
     if not with_places:
         hidden += [name for name in chances if name.startswith("place_")]
     return shown.drop(hidden, strict=False)
@@ -37,6 +38,16 @@ def closing(summary: dict[str, Any]) -> str:
         f"at most {100 * summary['simulation_error']:.2g} percentage points. Ranges hold "
         f"{100 * summary['confidence']:g}% of the seasons.{rounds}"
     )
+
+
+def _idle_records(table: SummaryTable) -> list[str]:
+    """Those that count no game, or else every game that the overall one does."""
+    idle = []
+    for prefix, name in SCOPES.items():
+        games = table.select(pl.sum_horizontal(0, f"^{prefix}({'|'.join(LETTERS)})$")).to_series()
+        if games.sum() in (0, 2 * table.summary["games"]):
+            idle.append(name)
+    return idle
 
 
 def _percentages(chances: pl.Series) -> pl.Series:

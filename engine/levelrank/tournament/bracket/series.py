@@ -1,7 +1,8 @@
 """How each round is decided: by one game or a best-of-N series, and who is at home."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from math import comb
 
@@ -155,11 +156,13 @@ def play_bracket(
     count: int,
     random: np.random.Generator,
     precedence: Ints | Floats | None = None,
+    scores: Mapping[int, tuple[int, int]] | None = None,
 ) -> Ints:
     """(count, slots): the winners of tournaments that may each have chances of their own.
 
     `game_chance` is given teams as (count, games), so row r belongs to tournament r. Between equal
     seeds the host is the one with the lower `precedence`, (count, teams), or else either.
+    `scores` has the games that the first side of some slots has already won and lost.
     """
 
     def first_wins(round_: int, first: Ints, second: Ints) -> Floats:
@@ -167,7 +170,12 @@ def play_bracket(
         if precedence is not None:
             own, other = (np.take_along_axis(precedence, side, axis=1) for side in (first, second))
             hosting = np.where((hosting == 0.5) & (own != other), own < other, hosting)
-        return series[round_].first_wins(lambda site: game_chance(first, second, site), hosting)
+        chance = series[round_].first_wins(partial(game_chance, first, second), hosting)
+        for at, slot in enumerate(np.flatnonzero(bracket.round == round_).tolist()):
+            if scores and slot in scores:
+                game = partial(game_chance, first[:, [at]], second[:, [at]])
+                chance[:, [at]] = series[round_].first_wins(game, hosting[:, [at]], *scores[slot])
+        return chance
 
     return bracket.play(first_wins, count, random)
 
