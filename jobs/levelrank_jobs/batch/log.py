@@ -16,7 +16,7 @@ def say(lines: Iterable[str]) -> None:
 
 
 def fitting(units: list[Unit], on_cluster: bool) -> None:
-    if fits := sum(unit.kind == "fit" for unit in units):
+    if fits := sum(len(unit.seasons) for unit in units if unit.kind == "fit"):
         say([f"Fitting {counted(fits, 'unit')}{' on the cluster' if on_cluster else ''}."])
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import polars as pl
 import polars.selectors as cs
 
+from levelrank.errors import counted
 from levelrank.notes import Note
 from levelrank_jobs.batch.manifest import FORMAT, refuse_newer
 
@@ -73,8 +74,8 @@ class Snapshots:
         last_day = (current.taken - span).date()
         for snapshot in self._readable(taken for taken in earlier if taken.date() <= last_day):
             return snapshot
-        finding = f"No snapshot is {span.days} days older than this table, so its change columns"
-        self._note("no baseline", f"{finding} are empty.")
+        finding = f"No snapshot is {counted(span.days, 'day')} older than this table"
+        self._note("no baseline", f"{finding}, so its change columns are empty.")
         return None
 
     def path(self, taken: datetime) -> Path:
