@@ -19,7 +19,8 @@ def die():
 
 
 def die_at_change(left):
-    """Die just before some change to the output folder."""
+    """Die just before some change to the output. In the cache, one of each kind will do."""
+    in_cache = []
 
     def hook(event, details):
         nonlocal left
@@ -27,6 +28,10 @@ def die_at_change(left):
             event == "open" and details[2] & os.O_WRONLY
         )
         if changes and f"{os.sep}out{os.sep}" in str(details[0]):
+            if str(details[0]).endswith(".entry"):
+                in_cache.append(event)
+                if in_cache.count(event) != 2:  # the second finds the first done
+                    return
             left -= 1
             if left < 0:
                 die()
