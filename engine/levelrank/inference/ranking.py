@@ -93,7 +93,7 @@ def ranks_by_group(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Fl
     rank = np.empty(len(order))
     rank[order] = first_equal - np.maximum.accumulate(place * opens_section) + 1
     if not opens_rank.all():
-        order = order[np.lexsort((order, first_equal))]
+        order = order[(first_equal * len(order) + order).argsort()]
     return order, np.where(ranked, rank, np.nan)
 
 

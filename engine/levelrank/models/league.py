@@ -49,7 +49,8 @@ class League:
         members, as_read = _numbered_teams(games, also)
         decay = decay_of(games.rows, as_read, options)
         order = _canonical_order(games.rows, as_read, decay.by_game)
-        graph, by_game = as_read.take(order), decay.by_game[order]
+        graph = Design.plain(as_read.size, as_read.first.take(order), as_read.second.take(order))
+        by_game = decay.by_game.take(order) if options.half_life else decay.by_game
         group = np.zeros_like(members) if one_group else _numbered_by_size(graph.components())
         played = decay.since_last_game * graph.node_sums(by_game)
         ranked = ranked_teams(played, group, options.min_games) & ~outsiders_among(games, members)
