@@ -8,7 +8,7 @@ from scipy import sparse
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.factor import ENTRY_SECONDS, FLOP_SECONDS
 
-SMALL_SUBTREE = 40
+SMALL_SUBTREE = 64
 BLOCK_SECONDS = 6e-5  # Python's own time for one block
 
 
