@@ -82,7 +82,8 @@ def test_predict(timed, games, pairs):
         fixtures = pl.DataFrame({"home": teams[members[one]], "away": teams[members[other]]})
     fixtures = fixtures.sample(100_000, with_replacement=True, seed=1)
     label = f"predict 100,000 {pairs} pairs"
-    assert len(timed(label, levelrank.predict, games, fixtures)) == 100_000
+    table = timed(label, levelrank.predict, games, fixtures, model="least-squares")
+    assert len(table) == 100_000
 
 
 @pytest.mark.parametrize("extension", WRITERS)

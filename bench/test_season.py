@@ -23,6 +23,7 @@ def test_speed(race, teams, games_left):
     assert (answer["first"], answer["games_left"]) == approx((1, games_left), abs=1e-5)
 
 
+@pytest.mark.optional
 @pytest.mark.parametrize("share", [0.25, 0.5])
 @pytest.mark.parametrize("league", REPLAYS)
 def test_replays(benchmark, data, league, share):

@@ -36,13 +36,16 @@ class EdgePrior:
     ) -> tuple[Floats, Floats]:
         """The means and variances of true edges, given estimates and their variances."""
         usual = self.home * at_home
-        gap, error = (edge - usual)[..., None], variance[..., None]
-        total = self.variance * TAIL_VARIANCES + error
-        weights = special.softmax(np.log(TAIL_WEIGHTS) - (np.log(total) + gap**2 / total) / 2, -1)
-        kept = 1 - error / total
-        mean = np.sum(weights * kept * gap, axis=-1)
-        spread = kept * error + (kept * gap - mean[..., None]) ** 2
-        return usual + mean, np.sum(weights * spread, axis=-1)
+        gap, by_width = edge - usual, (-1, *[1] * np.ndim(edge))  # the mixture is the first axis
+        precision = 1 / (self.variance * TAIL_VARIANCES.reshape(by_width) + variance)
+        # Measured against the widest normal, no density underflows unless another is far greater.
+        densities = np.sqrt(precision) * np.exp(gap**2 / 2 * (precision[-1] - precision))
+        weights = TAIL_WEIGHTS.reshape(by_width) * densities
+        weights /= weights.sum(axis=0)
+        shrinkage = variance * precision
+        mean = (weights * shrinkage).sum(axis=0)
+        spread = (weights * (shrinkage - mean) ** 2).sum(axis=0)
+        return usual + (1 - mean) * gap, (1 - mean) * variance + spread * gap**2
 
     @classmethod
     def from_margins(
