@@ -97,10 +97,12 @@ def test_a_public_that_shuns_the_favourite_makes_it_pay(folder):
         run(pick_shares=shunned[1:])
 
 
-def test_one_late_upset_beats_expected_points_in_a_large_pool(data):
+@pytest.mark.parametrize(("model", "entries"), [("dual-proportion", 100), ("default", 1000)])
+def test_one_late_upset_beats_expected_points_in_a_large_pool(data, model, entries):
     """Gupta's finding, against the public's real picks."""
     men = data / "ncaa-men"
-    table = levelrank.pool(men, season=2017, entries=1000, pick_shares=men / "pick_shares.csv")
+    shares = men / "pick_shares.csv"
+    table = levelrank.pool(men, model=model, season=2017, entries=entries, pick_shares=shares)
     plain, upset = (table.summary["pool"][name] for name in ("expected_points", "one_upset"))
     assert upset["gain"] > 3 * upset["gain_se"]
     assert upset["expected_points"] < plain["expected_points"]
