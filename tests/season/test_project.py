@@ -250,6 +250,11 @@ def test_overtime_is_as_common_as_in_the_real_games(data, as_ties):
     assert table["expected_wins"].sum() == approx(1312)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_finished_season_with_overtime_gives_no_warning():
+    assert project(league("A 3 B 2 OT", "B 4 A 1"), points="2-1-0")["first"].to_list() == [1, 0]
+
+
 def test_a_model_of_wins_borrows_its_margins():
     margins = np.array([3.0, -7.0, 0.0])
     known = Results(margins, margins, np.array([10.0, 20.0, 20.0]), np.zeros(3, dtype=np.int8))

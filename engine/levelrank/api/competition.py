@@ -148,8 +148,10 @@ def _tables(
     if classes is None:
         home, away = np.hstack([so_far.sides(so_far.played), so_far.sides(so_far.left)])
         tables = Tables.of_schedule(home, away, members)
+        if not tables.are_named:
+            return tables, []
         finding = f"The schedule holds {len(tables.names)} groups that never meet: a table each."
-        return tables, [Note("groups", finding, len(tables.names))] * tables.are_named
+        return tables, [Note("groups", finding, len(tables.names))]
 
     tables = Tables.of_classes(classes, members)
     if not tables.members.any():

@@ -93,14 +93,17 @@ def projection_of(
     for_table = options if not spans_seasons(options) else replace(options, model=Options.model)
     competition, facts, notes = competition_of(schedule, so_far, for_table, rules)
     playoffs, playoff_notes = _playoffs(schedule, competition, rules)
-    notes += playoff_notes + options.idle_notes() + [NOTHING_LEFT] * so_far.left.is_empty()
+    notes += playoff_notes + options.idle_notes()
+    if so_far.left.is_empty() and not (playoffs and playoffs.results):
+        notes.append(NOTHING_LEFT)
 
     strengths = None
     if playoffs or len(so_far.left):
         contenders = playoffs.contenders if playoffs else np.arange(0)
         estimate, rated = _estimate(schedule, so_far, options, fit)
         strengths = Strengths(estimate, so_far, contenders, rated)
-        notes += [LAST_SEASON] * (so_far.played.is_empty() and not spans_seasons(options))
+        if so_far.played.is_empty() and not spans_seasons(options):
+            notes.append(LAST_SEASON)
     tell(notes)
     simulation = Simulation(competition, strengths, playoffs, options.overtime_as_tie)
     figures, chances = projection_columns(simulation, rules, options.jobs)

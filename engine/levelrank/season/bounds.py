@@ -23,6 +23,7 @@ class Reach(NamedTuple):
 def reach(competition: Competition, table: Ints) -> Reach:
     """The places that are open to each team, if these are the tables."""
     least, most = _extremes(competition)
+    # Each extreme becomes its rank among them all, with the tables laid one after another.
     steps = np.unique(np.array([least, most], dtype=np.float32), return_inverse=True)[1]
     span = steps.max() + 1
     low, high = steps + table * span

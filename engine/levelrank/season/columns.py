@@ -33,7 +33,8 @@ def standings_columns(competition: Competition) -> Columns:
         name: _whole(np.where(competition.has_scores, scores[name], np.nan)) for name in scores
     }
     columns["decided_by"] = _decided_by(competition)
-    for scope in ["home", "away", *["conference"] * competition.tables.are_named]:
+    scopes = ["home", "away", "conference"] if competition.tables.are_named else ["home", "away"]
+    for scope in scopes:
         columns |= {f"{scope}_{name}": each for name, each in _record(competition, scope).items()}
     return columns | {"rpi": np.where(games > 0, rpi(today, competition.rpi_rule)[:, 0], np.nan)}
 

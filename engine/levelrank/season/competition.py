@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
-from levelrank.errors import InputError, counted
+from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import find_teams
 from levelrank.games.table import REGULATION, appearances
 from levelrank.notes import Note
@@ -60,8 +60,9 @@ class Competition:
         names, points = zip(*self.options.adjust_points, strict=True)
         games, positions = self.so_far.games, self.so_far.positions
         adjusted = find_teams(games, names)
-        for absent in np.setdiff1d(adjusted, positions).tolist():
-            raise InputError(f"--adjust-points: {games.teams[absent]} has no games in this season.")
+        if len(absent := np.setdiff1d(adjusted, positions)):
+            listed = examples(games.teams.gather(absent))
+            raise InputError(f"--adjust-points: this season has no games of {listed}.")
         return np.bincount(positions.searchsorted(adjusted), points, len(positions))
 
     @cached_property

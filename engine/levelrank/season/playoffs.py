@@ -39,7 +39,7 @@ class Playoffs:
     @classmethod
     def of(cls, bracket: Bracket, series: Sequence[Series], competition: Competition) -> "Playoffs":
         tables, so_far = competition.tables, competition.so_far
-        team, table, place = np.full((3, bracket.size), [[-1], [-1], [0]])
+        team, table, place = (np.full(bracket.size, blank) for blank in (-1, -1, 0))
         for line, entrant in enumerate(bracket.entrants):
             if entrant.place is None:
                 if entrant.position not in so_far.positions:
@@ -89,10 +89,8 @@ class Playoffs:
         entrants = np.tile(self.team[:, None], len(seasons))
         eligible = self.tables.members & ~self.is_named
         for table in np.unique(self.table[self.table >= 0]):
-            teams, lines = (
-                np.flatnonzero(eligible & (self.tables.number == table)),
-                self.table == table,
-            )
+            teams = np.flatnonzero(eligible & (self.tables.number == table))
+            lines = self.table == table
             entrants[lines] = teams[place[teams].argsort(axis=0)[self.place[lines] - 1]]
         if self.is_bare.any():
             waiting = np.where(eligible[:, None], overall, len(overall) + 1)

@@ -37,12 +37,10 @@ def with_fixtures(
         notes = [Note("new season", f"The fixtures are of a new season, {so_far.season}.")]
     elif _opens_a_season(fixtures, so_far.played):
         last = so_far.season
-        so_far = _next_season(
-            so_far, last + 1 if isinstance(last, int) else last and f"after {last}"
-        )
+        so_far = _next_season(so_far, _following(last))
         finding = "The fixtures are a whole season after a long break, so all teams start afresh."
         advice = "To go on with the last season, name it in a season column of the fixtures."
-        notes = [Note("new season", finding, advice=advice * (last is not None))]
+        notes = [Note("new season", finding, advice="" if last is None else advice)]
     if season_ends:
         is_regular = (pl.col("date") <= season_ends).fill_null(True)
         fixtures = kept(fixtures.filter(is_regular), f"after {season_ends}")
@@ -70,6 +68,12 @@ def _opens_a_season(fixtures: pl.DataFrame, played: pl.DataFrame) -> bool:
         return False
     repeats = len(fixtures.join(played, ["home", "away"], "semi"))
     return bool(first - last > (SHORTEST_BREAK if 2 * repeats > len(fixtures) else SURE_BREAK))
+
+
+def _following(season: Season) -> Season:
+    if season is None:
+        return None
+    return season + 1 if isinstance(season, int) else f"after {season}"
 
 
 def _next_season(so_far: SeasonSoFar, season: Season) -> SeasonSoFar:

@@ -63,6 +63,8 @@ class Matchups:
                 adder(teams, len(self.table), counts)
                 for teams, counts in zip((self.home, self.away), self._counted(scope), strict=True)
             ]
+        if for_home is for_away and not for_home.any():  # as for ties, in a sport that has none
+            return np.zeros((len(self.table), for_home.shape[1]))
         home, away = self._adders[scope]
         return np.asarray(home @ for_home + away @ for_away)
 

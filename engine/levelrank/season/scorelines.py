@@ -56,7 +56,7 @@ class Scorelines:
         """Enough of the close games go to overtime to match the league's share."""
         known = self.known
         extended = (known.overtime != REGULATION) & (known.outcome != 0)
-        if not extended.any():
+        if not (extended.any() and outcome.size):
             return np.zeros(outcome.shape, dtype=np.int8)
         widest = max(np.quantile(np.abs(known.margin[extended]), 0.9), 1)
         close = (np.abs(margin) <= widest) & (outcome != 0)

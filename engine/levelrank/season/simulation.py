@@ -50,7 +50,8 @@ class Simulation:
         size, count = max(BATCH_CELLS // cells, FEWEST_IN_BATCH), options.simulations
         sizes = np.diff([*range(0, count, size), count]).tolist()
         tasks = [sizes[at : at + BATCHES_A_DRAW] for at in range(0, len(sizes), BATCHES_A_DRAW)]
-        randoms = np.random.default_rng(options.seed).spawn(len(tasks))
+        # The quickest of NumPy's generators: a large league needs over 10⁸ normal draws.
+        randoms = np.random.Generator(np.random.SFC64(options.seed)).spawn(len(tasks))
         threads = min(effective_n_jobs(jobs or -1), MOST_THREADS, len(tasks))
         parallel = Parallel(threads, backend="threading", return_as="generator")
         with one_thread():

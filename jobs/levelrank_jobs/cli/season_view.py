@@ -32,7 +32,7 @@ def for_reading(table: SummaryTable, with_places: bool) -> pl.DataFrame:
 def closing(summary: dict[str, Any]) -> str:
     if "simulations" not in summary:
         return ""
-    rounds = " A round's chance is that of winning it." * ("playoffs" in summary["chances"])
+    rounds = " A round's chance is that of winning it." if "playoffs" in summary["chances"] else ""
     return (
         f"From {summary['simulations']:,} simulated seasons, so a chance has a simulation error of "
         f"at most {100 * summary['simulation_error']:.2g} percentage points. Ranges hold "
