@@ -171,7 +171,8 @@ LOPSIDED = league(
 
 
 def test_only_what_is_settled_is_certain():
-    table = project(LOPSIDED, model="least-squares", top=2, playoffs=["1", "2"])
+    """B comes first in about one season of 5,000, so in none of these."""
+    table = project(LOPSIDED, model="least-squares", top=2, playoffs=["1", "2"], simulations=100)
     assert by_team(table, "first") == {"A": 1 - 1e-9, "B": 1e-9, "C": 0, "D": 0}
     assert by_team(table, "top_2") == by_team(table, "playoffs") == {"A": 1, "B": 1, "C": 0, "D": 0}
     assert 0 < by_team(table, "champion")["B"] < 0.5
@@ -195,6 +196,12 @@ def test_a_terminal_tells_unlikely_from_impossible(cli, tmp_path, monkeypatch):
         "4",
         "4-0",
     ]
+
+
+def test_markdown_keeps_an_open_chance_open(tmp_path):
+    levelrank.export(project(LOPSIDED, model="least-squares", simulations=100), tmp_path / "t.md")
+    table = (tmp_path / "t.md").read_text().replace("\\", "")
+    assert "| >99.9% | >99.9% | <0.1% | 0% | 0% |" in table
 
 
 def test_playoff_lines_are_places_wild_cards_or_teams(conferences):

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from levelrank import SummaryTable
+from levelrank.runtime.export.digits import percentages
 
 LETTERS = {"wins": "W", "losses": "L", "ties": "T", "overtime_losses": "OTL"}
 SCOPES = {"home_": "home", "away_": "away", "conference_": "in_conference"}
@@ -51,18 +52,7 @@ def _idle_records(table: SummaryTable) -> list[str]:
 
 
 def _percentages(chances: pl.Series) -> pl.Series:
-    """0% and 100% only for what is settled."""
-    chance = pl.lit(chances)
-    text = pl.select(
-        pl.when(chance.is_in([0.0, 1.0]))
-        .then(pl.format("{}%", (100 * chance).cast(pl.Int64)))
-        .when(chance < 0.001)
-        .then(pl.lit("<0.1%"))
-        .when(chance > 0.999)
-        .then(pl.lit(">99.9%"))
-        .otherwise(pl.format("{}%", (100 * chance).round(1)))
-    ).to_series()
-    return text.str.pad_start(max(len(chances.name), len(">99.9%"))).rename(chances.name)
+    return percentages(chances).str.pad_start(max(len(chances.name), len(">99.9%")))
 
 
 def _with_decimals(shares: pl.Series, digits: int) -> pl.Series:

@@ -31,3 +31,18 @@ def rounded_text(column: pl.Series) -> pl.Series:
     digits = decimals(column)
     fixed = column.cast(pl.Float64).round(digits).cast(pl.Decimal(38, digits), strict=False)
     return fixed.cast(pl.String).fill_null(plain)
+
+
+def percentages(chances: pl.Series) -> pl.Series:
+    """Chances as text, with 0% and 100% only for what is settled."""
+    chance = pl.lit(chances)
+    text = pl.select(
+        pl.when(chance.is_in([0.0, 1.0]))
+        .then(pl.format("{}%", (100 * chance).cast(pl.Int64)))
+        .when(chance < 0.001)
+        .then(pl.lit("<0.1%"))
+        .when(chance > 0.999)
+        .then(pl.lit(">99.9%"))
+        .otherwise(pl.format("{}%", (100 * chance).round(1)))
+    ).to_series()
+    return text.rename(chances.name)

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import polars as pl
 import polars.selectors as cs
 
-from levelrank.runtime.export.digits import rounded_text
+from levelrank.runtime.export.digits import percentages, rounded_text
 
 TEXT = cs.string() | cs.categorical() | cs.enum()
 FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
@@ -37,6 +37,9 @@ def write_markdown(table: pl.DataFrame, stream: BinaryIO) -> None:
     """Markdown is for reading, so its numbers are rounded as on a terminal."""
     header = _escaped(pl.Series(table.columns, dtype=pl.String))
     rule = ["---:" if kind.is_numeric() else "---" for kind in table.dtypes]
+    # A projection's summary names its chances, which must not be rounded to 0 or 1.
+    chances = getattr(table, "summary", {}).get("chances", ())
+    table = table.with_columns(percentages(table[name]) for name in chances)
     cells = [
         (_escaped(column) if column.dtype == pl.String else rounded_text(column)).fill_null("")
         for column in with_plain_types(table)
