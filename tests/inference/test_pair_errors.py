@@ -49,3 +49,11 @@ def test_cheaper_rank_ranges_are_near_those_drawn_from_the_fit(estimate):
     for end in drawn:
         assert np.median(np.abs(found[end] - drawn[end]) / width) < 0.04
         assert np.median(np.abs(from_matrix[end] - drawn[end]) / width) < 0.04
+
+
+@pytest.mark.parametrize("options", [{}, {"anchor": {"Sim 01": 100}}], ids=["mean", "anchor"])
+def test_a_linked_seasons_whole_covariance_is_that_of_a_solve_for_each_team(options):
+    games = levelrank.simulate(70, seasons=3, seed=2)
+    for season in levelrank.rate(games, model="dynamic", **options).seasons.values():
+        solved = season.estimate.covariance_times(np.eye(70))
+        np.testing.assert_allclose(season.estimate.rating_covariance(), solved, atol=1e-8)

@@ -19,14 +19,13 @@ from levelrank.inference.pair_errors import (
     verdict_grid,
 )
 from levelrank.inference.rank_range import rank_ranges
-from levelrank.models.estimate import Estimate
+from levelrank.models.estimate import Estimate, NamedArrays
 from levelrank.models.pairings import Pairings
 from levelrank.options import Options
 from levelrank.runtime.threads import one_thread
 
-# Up to so many teams every pair's error is kept: in the latest season, in an earlier one, and in
-# an earlier one of a model that spans seasons, where each team costs a solve through them all.
-EXACT_TEAMS, EXACT_TEAMS_EARLIER, EXACT_TEAMS_LINKED = 2500, 400, 100
+# Up to so many teams every pair's error is kept: in the latest season, and in an earlier one.
+EXACT_TEAMS, EXACT_TEAMS_EARLIER = 2500, 400
 MOST_GAMES = 1_000_000  # a larger season has its table and flags, and no games or comparisons
 PLOTTED_GAMES, PLOTTED_GAMES_EARLIER = 2000, 300
 
@@ -46,24 +45,41 @@ class Evidence(NamedTuple):
     frames: dict[str, pl.DataFrame]
 
 
+class _PairErrors(NamedTuple):
+    """What comparisons and rank ranges need."""
+
+    about: dict[str, Any]
+    values: Floats  # the logarithm of each pair's error, or the compact form's shared part
+    span: Floats  # standard errors, from about the least that a pair has to the greatest
+    by_team: NamedArrays
+    by_game: NamedArrays
+
+
 def season_evidence(fit: SeasonFit, options: Options, latest: bool) -> Evidence:
     """`latest` says whether this is the league's last season, which gets more."""
     estimate, league = fit.estimate, fit.estimate.league
     with one_thread():
         flagged, flags = flagged_games(fit, options)
         most_plotted = PLOTTED_GAMES if latest else PLOTTED_GAMES_EARLIER
+        about = _about(estimate)
         frames = {
             "teams": pl.DataFrame({"team": league.teams, "rating": estimate.ratings}),
             "flags": flags,
             "checks": _residual_sample(estimate, flagged, most_plotted, options.confidence),
         }
-        evidence = Evidence(_about(estimate), frames)
-        if len(flagged) <= MOST_GAMES:
-            by_game = {"flagged": flagged} | _add_errors(evidence, estimate, options, latest)
-            frames["games"] = _games_from_both_sides(estimate, by_game)
-            if carried := _carried(estimate):
-                frames["carried"] = pl.concat(carried).sort("team", maintain_order=True)
-    return evidence
+        if len(flagged) > MOST_GAMES:
+            return Evidence(about, frames)
+        by_game: dict[str, Any] = {"flagged": flagged}
+        if errors := _pair_errors(estimate, options, latest):
+            grid = verdict_grid(estimate, errors.span[errors.span > 0], options.confidence)
+            about |= {"pairs": errors.about, "grid": grid}
+            frames["pairs"] = pl.DataFrame({"value": errors.values.astype(np.float32)})
+            frames["teams"] = frames["teams"].with_columns(frame(errors.by_team))
+            by_game |= errors.by_game
+        frames["games"] = _games_from_both_sides(estimate, by_game)
+        if carried := _carried(estimate):
+            frames["carried"] = pl.concat(carried).sort("team", maintain_order=True)
+    return Evidence(about, frames)
 
 
 def _about(estimate: Estimate) -> dict[str, Any]:
@@ -98,42 +114,38 @@ def _residual_sample(
     )
 
 
-def _add_errors(
-    evidence: Evidence, estimate: Estimate, options: Options, latest: bool
-) -> dict[str, Floats]:
-    """Add what comparisons and rank ranges need. Gives the part of it that goes with the games."""
-    league, variance = estimate.league, estimate.rating_variance()
+def _pair_errors(estimate: Estimate, options: Options, latest: bool) -> _PairErrors | None:
+    variance = estimate.rating_variance()
     if not np.nanmax(variance, initial=0) > 0:
-        return {}  # no standard errors, or games with no noise at all
-    is_costly = not latest and spans_seasons(options)
-    most = EXACT_TEAMS if latest else EXACT_TEAMS_LINKED if is_costly else EXACT_TEAMS_EARLIER
-    is_exact = league.size <= most
-    about: dict[str, Any] = {"isExact": is_exact}
-    by_game, by_team = {}, {}
-    if is_exact:
-        covariance = estimate.covariance_times(np.eye(league.size))
-        errors = exact_errors(covariance)
-        values = _logarithms(errors)
-        if not options.rank_range:
-            by_team = rank_ranges(estimate, options.confidence, covariance if is_costly else None)
-    else:
-        compact = CompactErrors.of(estimate, variance)
-        values = compact.shared.ravel()
-        about |= {"directions": compact.shared.shape[1], **compact.accuracy(estimate, variance)}
-        # Teams that have met err together most, and the fit already knows by how much.
-        met = np.sqrt(estimate.edge_variance(Pairings.neutral(league.home, league.away)))
-        by_game = {"log_se": _logarithms(met).astype(np.float32)}
-        errors = np.append(met, 2 * variance.max() ** 0.5)
-        relative = compact.about_group_mean(league.group)
-        by_team = approximate_rank_ranges(estimate, relative, options.confidence)
-        by_team["own_error"] = np.sqrt(compact.own)
-    grid = verdict_grid(estimate, errors[errors > 0], options.confidence)
-    evidence.about.update(pairs=about, grid=grid)
-    evidence.frames["pairs"] = pl.DataFrame({"value": values.astype(np.float32)})
-    evidence.frames["teams"] = evidence.frames["teams"].with_columns(
-        pl.Series(name, column, nan_to_null=True) for name, column in by_team.items()
+        return None  # no standard errors, or games with no noise at all
+    if estimate.league.size <= (EXACT_TEAMS if latest else EXACT_TEAMS_EARLIER):
+        return _exact(estimate, options, latest)
+    return _compact(estimate, variance, options.confidence)
+
+
+def _exact(estimate: Estimate, options: Options, latest: bool) -> _PairErrors:
+    covariance = estimate.rating_covariance()
+    errors, ranges = exact_errors(covariance), {}
+    if not options.rank_range:
+        # Drawing from a fit that spans seasons would work out the covariance again.
+        known = covariance if spans_seasons(options) and not latest else None
+        ranges = rank_ranges(estimate, options.confidence, known)
+    return _PairErrors({"isExact": True}, _logarithms(errors), errors, ranges, {})
+
+
+def _compact(estimate: Estimate, variance: Floats, confidence: float) -> _PairErrors:
+    league, compact = estimate.league, CompactErrors.of(estimate, variance)
+    about = {"isExact": False, "directions": compact.shared.shape[1]}
+    # Teams that have met err together most, and the fit already knows by how much.
+    met = np.sqrt(estimate.edge_variance(Pairings.neutral(league.home, league.away)))
+    ranges = approximate_rank_ranges(estimate, compact.about_group_mean(league.group), confidence)
+    return _PairErrors(
+        about | compact.accuracy(estimate, variance),
+        values=compact.shared.ravel(),
+        span=np.append(met, 2 * variance.max() ** 0.5),
+        by_team=ranges | {"own_error": np.sqrt(compact.own)},
+        by_game={"log_se": _logarithms(met)},
     )
-    return by_game
 
 
 def _logarithms(errors: Floats) -> Floats:

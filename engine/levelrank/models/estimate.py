@@ -89,6 +89,10 @@ class Estimate(ABC):
     def covariance_times(self, vectors: Floats) -> Floats:
         """The covariance of the ratings on the datum, times vectors of shape (teams, k)."""
 
+    def rating_covariance(self) -> Floats:
+        """All of that covariance, for a few thousand teams at most."""
+        return self.covariance_times(np.eye(self.league.size))
+
     @abstractmethod
     def expected_edges(self, pairings: Pairings) -> Floats:
         """The edge of each pairing, whose teams must be of one group."""

@@ -67,6 +67,13 @@ class DynamicEstimate(Estimate):
         product = np.hstack([rows @ part for _, part in solved]) + own[:, None] * balanced
         return posterior.settings.noise * datum.centred(product)
 
+    def rating_covariance(self) -> Floats:
+        """Without a solve for each team, which would pass through every season."""
+        self.require_errors()
+        (rows, own), datum = self.tables.projection(self.table), self.league.datum
+        joint = self.posterior.joint_covariance(rows) + np.diag(own)
+        return self.posterior.settings.noise * datum.centred(datum.centred(joint).T)
+
     def can_forecast(self, pairings: Pairings) -> Bools:
         """Any team of the input can be forecast, even before its first game."""
         return np.asarray((self._fixtures(pairings).teams >= 0).all(axis=1))
