@@ -33,6 +33,7 @@ KNOCKOUT = ["A 1 B 0", "C 1 D 0", "E 1 F 0", "G 1 H 0", "A 1 C 0", "E 1 G 0", "A
         (KNOCKOUT[:4], 0, False),  # one round of a cup
         (["A 1 B 0", "A 1 C 0", "A 1 D 0"], 0, True),  # one team's busy week
         (["A 1 B 0", "C 1 D 0", "A 1 C 0", "C 1 A 0", "A 1 C 0"], 0, True),
+        (["A 1 B 0", "C 1 D 0"] * 3, 0, True),  # a first round of series
         (["A 0 B 1", *KNOCKOUT[1:]], 0, False),  # a loser plays on
     ],
 )
@@ -41,6 +42,11 @@ def test_only_a_large_knockout_is_taken_for_playoffs(later, left_out, doubted):
     summary = levelrank.standings(games).summary
     assert summary["games"] == len(games) - left_out
     assert any("may be playoffs" in note for note in summary["notes"]) == doubted
+
+
+def test_playoffs_are_known_though_a_later_winner_trails_on_the_day(data):
+    table = levelrank.standings(data / "layouts/hockey-reference_nhl_2024.csv", until="2024-04-25")
+    assert set(table["games"]) == {82}
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from levelrank.season.tables import linked_groups
 SHORTEST_SEASON = 8  # games a team
 EVEN_SHARE = 0.9  # of the teams, which have just the usual number of games when it ends
 ELIMINATED_SHARE = 0.25
+SHORTEST_SERIES = 3  # games; two may be a league's double-header
 # A bracket of eight has these. A smaller one may be the accident of a lopsided schedule.
 SURE_SERIES, SURE_SERIES_OF_WINNERS = 7, 3
 # Playoffs of so many series may have play-ins, after which both sides play on.
@@ -28,7 +29,7 @@ class Knockout(NamedTuple):
 def playoff_games(home: Ints, away: Ints, days: Ints, lead: Floats) -> Knockout:
     """The games that end the season as a knockout, in each set of teams that the schedule links.
 
-    `lead` is 1 for a home win, −1 for an away win, and 0 for a tie or a result not yet known.
+    `lead` is 1 for a home win, −1 for an away win, 0 for a tie, and NaN if it is not known yet.
     """
     group = linked_groups(home, away, max(home.max(), away.max()) + 1)[home]
     found = Knockout(*np.zeros((2, len(home)), dtype=bool))
@@ -66,7 +67,9 @@ def _series(home: Ints, away: Ints, days: Ints, lead: Floats) -> pl.DataFrame:
     """Two rows for each pair of teams that meet, one from each side."""
     sides = {"team": np.append(home, away), "opponent": np.append(away, home)}
     games = pl.DataFrame(sides | {"day": np.tile(days, 2), "lead": np.append(lead, -lead)})
-    series = games.group_by("team", "opponent").agg(pl.sum("lead"), start=pl.min("day"))
+    series = games.group_by("team", "opponent").agg(
+        pl.sum("lead"), games=pl.len(), start=pl.min("day")
+    )
     return series.with_columns(
         pair=pl.concat_list("team", "opponent").list.sort(),
         came_through=pl.col("start") > pl.min("start").over("team"),
@@ -82,7 +85,7 @@ def _is_knockout(series: pl.DataFrame, teams: int) -> bool:
     play_ins = MOST_PLAY_INS if len(pairs) >= PLAY_INS_FROM else 0
     return bool(
         series["team"].n_unique() <= (1 - ELIMINATED_SHARE) * teams
-        and series["goes_on"].any()
+        and (series["goes_on"] | (series["games"] >= SHORTEST_SERIES)).any()
         and pairs["both_go_on"].sum() <= play_ins
         and pairs.filter("loser_goes_on", ~pl.col("both_go_on")).is_empty()
     )

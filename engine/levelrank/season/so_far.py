@@ -178,7 +178,7 @@ def _playoffs(games: Games, is_played: pl.Expr) -> tuple[pl.Series, list[Note]]:
     rows = games.rows
     if rows["date"].has_nulls():
         return pl.repeat(False, len(rows), eager=True), []
-    lead = pl.when(is_played).then(2 * pl.col("result") - 1).otherwise(0)
+    lead = pl.when(is_played).then(2 * pl.col("result") - 1).otherwise(np.nan)
     columns = rows.select("home", "away", pl.col("date").to_physical(), lead)
     is_likely, is_sure = map(pl.Series, playoff_games(*(each.to_numpy() for each in columns)))
     advice = "To set the last day that counts, use --season-ends."
