@@ -19,10 +19,16 @@ from levelrank.games.columns.implied import with_implied_columns
 from levelrank.games.columns.listing import Listing, describe, list_games
 from levelrank.games.columns.roles import chosen_columns, expected_games, find_columns
 from levelrank.games.formats.containers import open_sheet
-from levelrank.games.formats.database import is_database
 from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.sheet import Sheet, refuse_large
-from levelrank.games.formats.sources import SIDE_FILE, STDIN, expand, read_bytes, split_worksheet
+from levelrank.games.formats.sources import (
+    SIDE_FILE,
+    STDIN,
+    expand,
+    is_database,
+    read_bytes,
+    split_worksheet,
+)
 from levelrank.games.side_tables import companions
 from levelrank.games.table import REGULATION
 from levelrank.notes import Note, Place
@@ -108,7 +114,11 @@ def gather(
         listing = list_games(companions.with_dates(columns), options, extras, schedule, file)
         listings.append(companions.with_names(listing, columns))
         omissions.add_file(sheet.name, listing)
-        notes[sheet.name] += [*sheet.notes, *listing.notes, *_header_doubt(columns, options)]
+        notes[sheet.name] += [
+            *columns.sheet.notes,
+            *listing.notes,
+            *_header_doubt(columns, options),
+        ]
         phrases = describe(columns, listing) + [
             f"{purpose} from {path.name}" if path else f"no file of {purpose} beside it"
             for purpose, path in companions.in_use(columns).items()

@@ -13,9 +13,10 @@ from levelrank.errors import examples
 from levelrank.games.table import Games
 from levelrank.notes import Note
 
-LEAST_UNANCHORED = 3  # games, if the two logs spell both sides differently
+LEAST_UNANCHORED = 3  # games, if the two logs spell both sides differently and unalike
 MOST_ALIKE = 50  # rows with one day, score and site, past which they are no evidence
 GAME = ["date", "scored", "conceded", "site"]
+PAIR = ["alias", "team"]
 
 
 def with_mirrored_teams_merged(games: Games, numbered: Bools) -> Games:
@@ -24,7 +25,7 @@ def with_mirrored_teams_merged(games: Games, numbered: Bools) -> Games:
     has_log[games.rows.select(_side("home", "away")).to_series().to_numpy()] = True
     if (has_log | (numbered & numbered[has_log].all())).all():
         return games
-    same = _same_teams(games.rows).filter(
+    same = _same_teams(games.rows, games.teams).filter(
         ~(pl.lit(pl.Series(numbered)).gather("alias") & pl.lit(pl.Series(numbered)).gather("team"))
     )
     if same.is_empty():
@@ -49,7 +50,7 @@ def _side(if_home: str, if_away: str) -> pl.Expr:
     return pl.when("listed_home").then(if_home).otherwise(if_away)
 
 
-def _same_teams(rows: pl.DataFrame) -> pl.DataFrame:
+def _same_teams(rows: pl.DataFrame, teams: pl.Series) -> pl.DataFrame:
     """Each `alias` with no log of its own, and the `team` whose log has most of its games."""
     logs = rows.select(
         "date",
@@ -74,22 +75,22 @@ def _same_teams(rows: pl.DataFrame) -> pl.DataFrame:
         pl.col("team") != pl.col("opponent")
     )
     met = logs.select(team="lister", alias="opponent")
-    counts = (
-        matches.group_by("alias", "team")
-        .agg(
-            games=pl.struct("date", "opponent").n_unique(),
-            anchored=(pl.col("opponent") == pl.col("opponent_right")).sum(),
-        )
-        .join(sought.group_by("alias").len(), "alias")
-        .join(met, ["alias", "team"], "anti")
+    matches = matches.join(met, PAIR, "anti").join(sought.group_by("alias").len(), "alias")
+    games, anchored = pl.struct("date", "opponent").n_unique(), pl.col("anchored")
+    total, name = pl.col("len").first(), pl.lit(teams)
+    holds_name = name.gather("alias").str.contains(name.gather("team"), literal=True)  # "es Betis"
+    matches = matches.with_columns(
+        anchored=pl.col("opponent") == pl.col("opponent_right"),
+        least=pl.when(holds_name).then(1).otherwise(LEAST_UNANCHORED),
     )
-    games = pl.col("games")
-    is_sure = (2 * pl.col("anchored") > pl.col("len")) | (
-        (games >= LEAST_UNANCHORED) & (games >= 0.8 * pl.col("len"))
-    )
-    return (
-        counts.filter(is_sure)
-        .filter(pl.col("alias").is_unique())
-        .select("alias", "team")
-        .sort("alias")
-    )
+    is_likely = (games >= pl.col("least").first()) & (games >= 0.8 * total)
+    likely = _pairs(matches, is_likely | (2 * anchored.sum() > total))
+    # Among many teams, a few scores match by chance. The other side must be the same team too.
+    others = likely.select(opponent_right="alias", opponent="team")
+    confirmed = pl.concat([matches.filter(anchored), matches.join(others, others.columns, "semi")])
+    sure = _pairs(confirmed.join(likely, PAIR, "semi"), 2 * games > total)
+    return sure.filter(pl.col("alias").is_unique()).sort("alias")
+
+
+def _pairs(matches: pl.DataFrame, condition: pl.Expr) -> pl.DataFrame:
+    return matches.group_by(PAIR).agg(holds=condition).filter("holds").select(PAIR)

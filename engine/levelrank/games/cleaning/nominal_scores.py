@@ -14,6 +14,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.formats.cells import distinct
+from levelrank.games.table import appearances
 
 
 @dataclass(frozen=True)
@@ -50,23 +51,25 @@ class Scoring:
         return self.is_low & has_draws | defensive
 
     def allows_shutouts(self) -> Bools:
-        if (low_losers := self.share(self.low < 30) > 0.5).all():
+        # A night of gridiron may be high-scoring, but not as basketball is.
+        low = np.where(self.games < 30, self.share(self.low < 45), self.share(self.low < 30))
+        if (low_losers := low > 0.5).all():
             return low_losers
         return low_losers | (self.share((self.low == 0) & ~np.isin(self.high, (1, 2, 20))) >= 0.02)
 
     def allows_negatives(self) -> Bools:
-        return self.count(self.low < -1) > 0
+        """Among whole scores with none lower, -1 is a mark and no score."""
+        return self.count((self.low < -1) | (self.high % 1 + self.low % 1 > 0)) > 0
 
 
 # Each score, higher first, and what shows that a season's games can end in it. Basketball enters
 # a forfeit as 2-0 or 20-0, which gridiron can reach in play.
-POSSIBLE: dict[tuple[int, int], Callable[[Scoring], Bools]] = {
+POSSIBLE: dict[tuple[int | None, int], Callable[[Scoring], Bools]] = {
     (0, 0): Scoring.allows_nil_nil,
     (1, 0): lambda scoring: scoring.is_low,
     (2, 0): Scoring.allows_shutouts,
     (20, 0): Scoring.allows_shutouts,
-    (0, -1): Scoring.allows_negatives,
-    (-1, -1): Scoring.allows_negatives,
+    (None, -1): Scoring.allows_negatives,  # whatever the other side has
 }
 
 
@@ -105,10 +108,24 @@ def _ruled_out(rows: pl.DataFrame, until: date | None) -> pl.Series | None:
     season = None if seasons.min() == seasons.max() else distinct(seasons)[1]
     scoring, marks = Scoring(high, low, counted, season), np.zeros(len(rows), dtype=bool)
     for (higher, lower), allows in POSSIBLE.items():
-        if (suspects := (high == higher) & (low == lower)).any():
+        if (suspects := (low == lower) & (higher is None or high == higher)).any():
             possible, begun = allows(scoring), scoring.games > 0
             # A season of nothing but 0-0 has not begun, if the other seasons rule that score out.
             possible = np.where(begun, possible, possible[begun].all())
             if not possible.all():
                 marks |= suspects & ~(possible if season is None else possible[season])
+    if (narrow := marks & (low == 0) & (high > 0) & (high <= 2)).any():
+        marks &= ~(narrow & _of_low_scorers(rows, scoring))
     return pl.Series(marks) if marks.any() else None
+
+
+def _of_low_scorers(rows: pl.DataFrame, scoring: Scoring) -> Bools:
+    """The games whose teams often finish 2-1 or 3-0, as a soccer side among basketball's does."""
+    home, away = rows["home"].to_numpy(), rows["away"].to_numpy()
+    teams = max(home.max(), away.max()) + 1
+    others = scoring.counted & ((scoring.low > 0) | (scoring.high > 2))
+    played, low = (
+        appearances(home[games], away[games], teams)
+        for games in (others, others & (scoring.high < 6))
+    )
+    return np.greater(4 * (low[home] + low[away]), played[home] + played[away])

@@ -7,11 +7,13 @@ from itertools import combinations, product
 import numpy as np
 import polars as pl
 
+from levelrank.errors import InputError
 from levelrank.games.columns.layouts import PUBLISHERS, SHARED, SIDE_NOUNS, SIDE_ROLES, Layout
-from levelrank.games.formats.cells import BLANKS, as_text, flags, numbers
+from levelrank.games.formats.cells import BLANKS, as_text, flags, numbers, vocabulary
 from levelrank.games.formats.sheet import SAMPLE_ROWS, Sheet, key
 
 MATCHUP = r"^\s*(?P<team>.+?)\s+(?P<site>@|(?i:vs)\.?)\s+(?P<opponent>.+?)\s*$"
+LOG = SIDE_ROLES["team"].headings
 MOST_COMPARED = 100  # columns
 
 
@@ -24,6 +26,8 @@ def with_publishers_roles(sheet: Sheet, chosen: Container[str]) -> tuple[Sheet, 
         of_scores = [role for role in asked if role.endswith("score")]
         is_other = any(SIDE_ROLES.get(role, layout) is not layout for role in asked)
         if is_other or not keys.issuperset(publisher.marks.split()):
+            continue
+        if not keys.isdisjoint(layout.headings[layout.first.role]):  # the side has a plainer column
             continue
         positions = {}
         for role, headings in publisher.roles.items():
@@ -41,19 +45,21 @@ def with_publishers_roles(sheet: Sheet, chosen: Container[str]) -> tuple[Sheet, 
 
 def with_other_sides(sheet: Sheet) -> Sheet:
     """Where a row is one side of a game, add the other side's row as the opponent's columns."""
-    teams = SIDE_ROLES["team"].headings
-    game, matchup = sheet.find(*SHARED["game_id"]), sheet.find("matchup")
-    parts = None
-    if matchup is not None:  # the NBA's "BOS @ NYK"
-        parts = as_text(sheet.column(matchup)).str.extract_groups(MATCHUP).struct.unnest()
-        own = [("team", parts["team"])] * (sheet.find(*teams["team"]) is None)
-        sheet = sheet.with_columns([*own, ("team location", parts["site"])])
-    if (team := sheet.find(*teams["team"], *teams["team_id"])) is None:
+    game, parts = sheet.find(*SHARED["game_id"]), _matchups(sheet)
+    ids = None if game is None else sheet.column(game)
+    if parts is not None:
+        sheet = _with_matchups(sheet, parts)
+        if ids is None and (day := sheet.find(*SHARED["date"])) is not None:
+            pair = pl.min_horizontal("team", "opponent"), pl.max_horizontal("team", "opponent")
+            ids = parts.select(pl.concat_str(pl.lit(sheet.column(day)), *pair)).to_series()
+    if (team := sheet.find(*LOG["team"], *LOG["team_id"])) is None:
         return sheet
-    partner = _partners(None if game is None else sheet.column(game), len(sheet.lines))
+    partner = _partners(ids, len(sheet.lines))
     if parts is None and 2 * partner.null_count() > len(partner):
         return sheet
-    theirs = {at: sheet.column(at).gather(partner) for at in range(len(sheet.header))}
+    theirs = {
+        at: sheet.column(at).gather(partner) for at, text in enumerate(sheet.header) if key(text)
+    }
     if parts is not None:  # which also names an opponent that has no row
         names = as_text(sheet.column(team))
         known = pl.DataFrame([parts["team"].rename("code"), names.rename("name")]).drop_nulls()
@@ -68,6 +74,27 @@ def with_other_sides(sheet: Sheet) -> Sheet:
     )
 
 
+def _matchups(sheet: Sheet) -> pl.DataFrame | None:
+    """The team, site and opponent in the NBA's "BOS @ NYK"."""
+    if (at := sheet.find("matchup")) is None:
+        return None
+    if sheet.find("playerid", "playername") is not None:
+        raise InputError(
+            f"{sheet.name} is a log of players, whose points are not their teams'. "
+            "Export the teams' game log instead."
+        )
+    return as_text(sheet.column(at)).str.extract_groups(MATCHUP).struct.unnest()
+
+
+def _with_matchups(sheet: Sheet, parts: pl.DataFrame) -> Sheet:
+    added = [("team location", parts["site"])]
+    if sheet.find(*LOG["team"]) is None:
+        added.append(("team", parts["team"]))
+    if (result := sheet.find("wl")) is not None and sheet.column(result).count():
+        added.append(("played", sheet.column(result).is_not_null()))  # a live game has no W or L
+    return sheet.with_columns(added)
+
+
 def _partners(ids: pl.Series | None, rows: int) -> pl.Series:
     """For each row, the one other row with its id, or null."""
     if ids is None:
@@ -79,7 +106,9 @@ def _partners(ids: pl.Series | None, rows: int) -> pl.Series:
 
 def sides_of_winner(sheet: Sheet) -> dict[str, int]:
     """The two columns that a winner's column points to, by their teams or by their headings."""
-    if (winner := sheet.find("winner", "winnername", "result")) is None:
+    if (
+        winner := sheet.find("winner", "winnername", "winningteam", "result", "preference", "vote")
+    ) is None:
         return {}
     top = sheet.cells.head(SAMPLE_ROWS).get_columns()[:MOST_COMPARED]
     texts = [as_text(cells).fill_null("").str.strip_chars().str.to_lowercase() for cells in top]
@@ -87,9 +116,10 @@ def sides_of_winner(sheet: Sheet) -> dict[str, int]:
         return {}
     decided = ~(texts[winner].is_in(BLANKS) | texts[winner].str.contains("^(tie|draw|both)"))
     winners = texts[winner].filter(decided)
+    words = winners.unique().str.replace("vote$", "")
     others = [at for at in range(len(texts)) if at != winner]
     named = {at: (texts[at].filter(decided) == winners).to_numpy() for at in others}
-    pointed = _headed_by(sheet, others, set(map(key, winners.unique())) - {"0"})
+    pointed = _headed_by(sheet, others, set(map(key, words)) - {"0", "15"})  # codes for a tie
     pairs = pointed or [
         (a, b)
         for a, b in combinations([at for at in others if named[at].any()], 2)
@@ -125,12 +155,15 @@ def result_of_flags(sheet: Sheet, layout: Layout) -> pl.Series | None:
     won = []
     for side in (layout.first, layout.second):
         headings = [
-            heading for word in ("winner", "win", "won") for heading in side.compounds(word)
+            heading
+            for word in ("winner", "win", "won", "result")
+            for heading in side.compounds(word)
         ]
         if (at := sheet.find(*headings)) is None:
             return None
-        marked, unclear = flags(sheet.column(at), {})
-        if unclear.any():
+        marked, unclear = flags(sheet.column(at), {"win": True})
+        # Chess.com has "win" for one side, and for the other, how it lost or drew.
+        if unclear.any() and "win" not in vocabulary(sheet.column(at)):
             return None
         won.append(np.where(sheet.column(at).is_null(), np.nan, marked))
     first, second = np.nan_to_num(won)

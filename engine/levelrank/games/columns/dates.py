@@ -78,7 +78,7 @@ def _plain_dates(column: pl.Series) -> pl.Series | None:
 
 def _both_readings(text: str) -> tuple[float, float]:
     """The day that a text means if days come first, and if months do."""
-    if re.fullmatch(r"-?\d{1,19}(\.\d*)?", text):
+    if re.fullmatch(r"-?\d{1,19}(\.\d*(e\+?\d\d?)?)?", text):
         return (_day_of_number(float(text)),) * 2
     digits = re.findall(r"\d+", text)
     months = [MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in MONTHS]

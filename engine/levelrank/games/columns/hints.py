@@ -5,15 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from levelrank.arrays import Floats
 from levelrank.errors import InputError, examples
 from levelrank.games.columns.game_columns import DATE_ROLES, GameColumns
-from levelrank.games.columns.layouts import BOTH_SCORES, LAYOUTS
+from levelrank.games.columns.layouts import BOTH_SCORES, FALSE_SCORES, LAYOUTS
 from levelrank.games.columns.results import named_side, read_results
-from levelrank.games.formats.cells import numbers
+from levelrank.games.formats.cells import numbers, vocabulary
 from levelrank.games.formats.header import FIGURES
-from levelrank.games.formats.sheet import SAMPLE_ROWS, Sheet, key
+from levelrank.games.formats.sheet import Sheet, key
 
-NO_SCORE = re.compile(r"^$|elo|rating|rank|seed|odds|prob|id$|week|round|year|attend|^unnamed")
+NO_SCORE = re.compile(r"^$|elo|rating|rank|seed|odd|prob|id$|week|round|year|month|attend|^unnamed")
+SIDE_CODES = "[ab012]|left|right|white|black|red|blue|home|away"
 OPTIONAL_ROLES = ("location", "neutral", "weight", "season", *DATE_ROLES)
 
 
@@ -44,14 +46,18 @@ def several_columns(sheet: Sheet, role: str, candidates: Sequence[int]) -> Input
 
 
 def several_scores(columns: GameColumns, pairs: Sequence[tuple[int, int]]) -> InputError:
+    told = f"{columns.sheet.name}: more than one pair of columns could be the scores. Choose one:"
+    return InputError(told + pairs_to_choose(columns, pairs))
+
+
+def pairs_to_choose(columns: GameColumns, pairs: Sequence[tuple[int, int]]) -> str:
+    """A line for each pair of scores, with its first values and its options."""
     sheet, (first, second) = columns.sheet, columns.layout.sides
-    choices = [
-        f"  {sheet.shown(pair)}: {choosing(sheet, f'{first}_score', pair[0])} "
+    return "".join(
+        f"\n  {sheet.shown(pair)}: {choosing(sheet, f'{first}_score', pair[0])} "
         f"{choosing(sheet, f'{second}_score', pair[1])}"
         for pair in pairs[:6]
-    ]
-    told = f"{sheet.name}: more than one pair of columns could be the scores. Choose one:"
-    return InputError("\n".join([told, *choices]))
+    )
 
 
 def no_teams(sheet: Sheet, taken: Iterable[str]) -> InputError:
@@ -85,61 +91,77 @@ def no_teams(sheet: Sheet, taken: Iterable[str]) -> InputError:
 def _names_all(sheet: Sheet) -> bool:
     """Whether the column "winner" could hold a team in every row."""
     winners = [at for at, heading in enumerate(sheet.header) if key(heading) == "winner"]
-    return not any(sheet.share(at, r"(tie|draw|[ab012]$|left$|right$)") for at in winners)
+    return not any(sheet.share(at, rf"(tie|draw)\b|(model.?)?({SIDE_CODES})$") for at in winners)
 
 
 def no_results(columns: GameColumns) -> NoResultsError:
-    sheet, top = columns.sheet, columns.top()
+    sheet = columns.sheet
     missing = [f"{side}_score" for side in columns.layout.sides if f"{side}_score" not in columns]
-    remedies = [other_scores(columns, missing)]
+    remedies = []
+    if len(numeric := spare_numbers(columns)) >= len(missing):
+        options = " ".join(f"--column {role}=NAME" for role in missing)
+        among = examples(map(sheet.label, numeric), 20)
+        remedies.append(f"If the scores are among {among}, use {options}.")
     for at in columns.unused():
-        cells = top.sheet.column(at)
         if sheet.share(at, BOTH_SCORES) > 0.5:
             first = columns.label(columns.team_roles[0])
             remedies.append(
                 f"If {first}'s is first in {sheet.label(at)}, use {choosing(sheet, 'score', at)}."
             )
-        elif (len(cells) and np.isfinite(named_side(top, cells)).mean() > 0.8) or _is_coded(
-            top, at
-        ):
+        elif _says_who_won(columns, at):
             remedies.append(
                 f"If {sheet.label(at)} says who won, use {choosing(sheet, 'result', at)}."
             )
     return NoResultsError(
         f"{_where(sheet)}: there is no column for {' or '.join(missing)}. {sheet.listing()} "
-        + (" ".join(filter(None, remedies)) or "Add the scores, or a column that names the winner.")
+        + (" ".join(remedies) or "Add the scores, or a column that names the winner.")
     )
 
 
-def _is_coded(top: GameColumns, at: int) -> bool:
-    results = read_results(top, top.sheet.column(at))
-    is_words = np.isnan(numbers(top.sheet.column(at))[0]).all()
-    return bool(is_words and {0, 1} <= set(results) and not np.isinf(results).any())
+def _says_who_won(columns: GameColumns, at: int) -> bool:
+    top, heading = columns.top(), key(columns.sheet.header[at])
+    cells = top.sheet.column(at)
+    if not len(cells) or "toss" in heading:
+        return False
+    if np.isfinite(named_side(top, cells)).mean() > 0.8:
+        return True
+    words, results = vocabulary(cells), read_results(top, cells)
+    # Flags and small numbers could mean anything.
+    is_telling = "0.5" in words or re.search("win|won", heading) or not words & {"1", "true"}
+    return bool(is_telling and {0, 1} <= set(results) and not np.isinf(results).any())
 
 
-def other_scores(columns: GameColumns, roles: Sequence[str] = ()) -> str:
-    """The unused columns of numbers, if there are enough of them for some roles."""
-    roles = roles or [f"{side}_score" for side in columns.layout.sides]
-    cells = columns.sheet.cells.head(SAMPLE_ROWS)
-    readings = {
-        at: numbers(cells.to_series(at))
-        for at in columns.unused()
-        if not NO_SCORE.search(key(columns.sheet.header[at]))
-    }
-    numeric = [
-        at for at, (values, wrong) in readings.items() if np.isfinite(values).sum() > wrong.sum()
+def false_scores(sheet: Sheet) -> set[int]:
+    """The columns that only look like scores."""
+    keys = list(map(key, sheet.header))
+    marked = [
+        false for mark, false in FALSE_SCORES.items() if any(re.search(mark, k) for k in keys)
     ]
-    if len(numeric) < len(roles):
-        return ""
-    options = " ".join(f"--column {role}=NAME" for role in roles)
-    return (
-        f"If the scores are among {examples(map(columns.sheet.label, numeric), 20)}, use {options}."
-    )
+    return {at for false in marked for at, heading in enumerate(keys) if re.search(false, heading)}
+
+
+def spare_numbers(columns: GameColumns) -> dict[int, Floats]:
+    """The unused columns that could be scores, with their first values."""
+    top, false = columns.top().sheet, false_scores(columns.sheet)
+    readings = {
+        at: numbers(top.column(at))
+        for at in columns.unused()
+        if not (at in false or NO_SCORE.search(key(top.header[at])))
+    }
+    return {
+        at: values
+        for at, (values, wrong) in readings.items()
+        if np.isfinite(values).sum() > wrong.sum()
+    }
 
 
 def wrong_column(columns: GameColumns, role: str) -> str:
     """What to do when most cells of a column cannot be read."""
     sheet, label = columns.sheet, columns.label(role)
+    for at in columns.unused() if role in columns.score_roles else ():
+        if _says_who_won(columns, at):
+            options = f"{ignoring(columns.score_roles)} {choosing(sheet, 'result', at)}"
+            return f"To go by {sheet.label(at)} alone, use {options}."
     if role in OPTIONAL_ROLES:
         return f"To go on without the column {label}, use {ignoring([role])}."
     return f"If {label} is the wrong column, use --column {role}=NAME. {sheet.listing()}"

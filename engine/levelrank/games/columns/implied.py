@@ -23,7 +23,8 @@ def with_implied_columns(columns: GameColumns, chosen: Container[str]) -> GameCo
     if not all(side in columns for side in columns.layout.sides):
         return columns
     if columns.layout is HOME_AND_AWAY:
-        return _with_listing_side(_with_countries(columns) if "score" in columns else columns)
+        columns = _with_countries(columns) if "score" in columns else columns
+        return _with_listing_side(columns if "home" in chosen else _with_places(columns))
     if "location" in chosen or columns.layout.home_by == "column":
         return columns
     if "location" not in columns:
@@ -43,6 +44,22 @@ def _with_countries(columns: GameColumns) -> GameColumns:
         parts = cells.str.extract_groups(pattern).struct.unnest()
         columns = columns.with_role(side, parts["name"].fill_null(cells), columns.label(side))
         columns = columns.with_role(f"{side}_id", parts["name"] + " " + parts["country"], "")
+    return columns
+
+
+def _with_places(columns: GameColumns) -> GameColumns:
+    """ESPN's home_name is a mascot, which teams may share. Then home_location goes before it."""
+    sheet, sides = columns.sheet, columns.layout.sides
+    found = {side: at for side in sides if (at := sheet.find(f"{side}location")) is not None}
+    if len(found) < len(sides) or key(columns.label("home")) != "homename":
+        return columns
+    names = {side: as_text(columns[side]) for side in sides}
+    full = {side: as_text(sheet.column(at)) + " " + names[side] for side, at in found.items()}
+    if pl.concat(full.values()).drop_nulls().n_unique() > pl.concat(names.values()).n_unique():
+        for side in sides:
+            columns = columns.with_role(
+                side, full[side].fill_null(names[side]), columns.label(side)
+            )
     return columns
 
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-NAME_WORDS = ("name", "displayname", "fullname")
+FULL_NAMES = ("displayname", "fullname")
+SHORT_NAMES = ("abbreviation", "abbrev", "abbr", "title")  # taken if a side has no other name
 SIDE_NOUNS = "name|team|player|fighter|model|corner|side"  # "Red" stands for "Red corner"
-SCORE_WORDS = ("score", "points", "pts", "goals", "runs", "g")
+SCORE_WORDS = ("score", "points", "pts", "goals", "goal", "runs", "g")
 # What a score's heading counts. The two sides' scores count the same thing.
 MEASURES = {
-    "goals": "goals|^g[fa]?$|^(ft)?[ha]g$",
+    "goals": "goal|^g[fa]?$|^(ft)?[ha]g$",
     "points": "points|pts|^p[fa]$",
     "runs": "runs|^r[sa]?$",
     "score": "score|conceded",
@@ -57,10 +58,11 @@ class Side:
             if len(owner) > 1 or len(score) > 1
             for heading in (owner + score, score + owner, f"{owner}final{score}")
         ]
+        names = [owner + name for name in (*FULL_NAMES, "name", *SHORT_NAMES) for owner in owners]
         return {
-            self.role: (*words, *teams, *(owner + name for owner in owners for name in NAME_WORDS)),
+            self.role: (*words, *teams, *names, *(f"teamname{word}" for word in words)),
             f"{self.role}_score": (*scores, *self.scores.split()),
-            f"{self.role}_id": (*self.compounds("id"), *self.ids.split()),
+            f"{self.role}_id": (*self.compounds("id"), f"teamid{self.role}", *self.ids.split()),
         }
 
 
@@ -109,7 +111,8 @@ LAYOUTS = (
         Side(
             "opponent",
             "opp opposition",
-            scores="pointsagainst goalsagainst runsagainst pointsallowed pa ga ra conceded",
+            scores="pointsagainst goalsagainst runsagainst pointsallowed runsallowed "
+            "pa ga ra conceded",
         ),
         home_by="location",
         listed_twice=True,
@@ -188,8 +191,9 @@ HALF = "½|1/2"  # a point, in chess
 SURE_LOCATIONS = ("winnerlocation", "wloc", "winnerloc")
 # Sports-Reference heads a team's name or its score with these.
 NAME_OR_SCORE = {"tm": "team", "opp": "opponent"}
-# Beside the first heading, the others are no scores: in tennis they are ranking points.
-FALSE_SCORES = {"wsets": ("wpts", "lpts")}
+# Beside a heading like the first, those like the second are no scores. In tennis they are ranking
+# points, and in Australian football only a part of the score.
+FALSE_SCORES = {"^wsets$": "^[wl]pts$", "^rank1$": "^pts[12]$", "behinds$": "goals$|behinds$"}
 # With this heading for team 1's site, FiveThirtyEight lists each game from both sides.
 TEAM1_SITE = "ishome1"
 
@@ -223,12 +227,13 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 rslt matchresult gameresult winner winnername "
-        "winningteam winnerid matchwinner teamwinner",
+        "winningteam winnerid matchwinner teamwinner preference vote verdict",
         "status": "gamestatus matchstatus statusname statustypename statustypedescription "
-        "statusshort termination result outcome",
+        "statusshort statusdetailedstate gamestatustext gamestate statustypestate state "
+        "termination result outcome",
         "sets": "score",  # as in 6-4 6-4, which is read only for its remarks
-        "notes": "note comment comments remarks remark",
-        "played": "completed finished statustypecompleted",
+        "notes": "note comment comments remarks remark method",
+        "played": "completed finished isresult statustypecompleted",
         "forfeit": "forfeited isforfeit walkover",
         "overtime": "ot numot ots overtimes isovertime extratime gamelength decidedin decidedby "
         "lastperiodtype gameoutcomelastperiodtype",

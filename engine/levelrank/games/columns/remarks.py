@@ -7,15 +7,16 @@ from levelrank.arrays import Bools
 from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.formats.cells import FLAGS, distinct, flags, translate
 
-_CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|abn|no[ _](contest|result)|void|annulled"
+_CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|abn|no[ _](contest|result)|n/?c|void|annulled"
 _TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|timed|ns|postponed|ppd"
 _TO_COME += r"|pstp?|in[ _](progress|play)|live|incomplete|unfinished|unterminated|suspended"
 # These say that a game is not over only as its status. Among remarks, Q1 may be a round.
-_PHASES = r"pre(-?game)?|playing|ongoing|paused|delayed|interrupted|half[ _-]?time|ht|[12]h|q[1-4]"
-_PHASES += r"|(first|second|1st|2nd)[ _]half|end[ _](of[ _])?period|in progress\b.*"
-_PHASES += (
-    r"|\d+(\+\d+)?['’]|(top|bot(tom)?|mid|end) \d+\w\w|.*\d(st|nd|rd|th) (qtr|quarter|period)"
-)
+_PERIOD = r"(q[1-4]|\d(st|nd|rd|th))"
+_PHASES = r"pre(-?game)?|warmup|fut|in|in[ _]?progress\b.*|playing|ongoing|crit|paused|interrupted"
+_PHASES += r"|(rain[ _])?delay(ed)?\b.*|(suspended|postponed):.*|intermission|half[ _-]?time|ht"
+_PHASES += rf"|[12]h|q[1-4]|(first|second)[ _]half|end[ _](of[ _])?(period|{_PERIOD})"
+_PHASES += rf"|(.*\s)?{_PERIOD}[ _](qtr|quarter|period|half)|(top|bot(tom)?|mid|end) \d+\w\w"
+_PHASES += rf"|\d+(\+\d+)?['’]|\d+:\d\d\W+{_PERIOD}|{_PERIOD}\W+\d+:\d\d"
 _GIVEN_UP = r"forfeit|walk ?over|disqualifi|awarded to\b|w\.o\."
 _GIVEN_UP += r"|(awarded|awd|w/?o|fft?|dq|dsq|default(ed)?)\W*$"
 _STATUS = r"(?i)^\W*((status|game|match)[ _])?"

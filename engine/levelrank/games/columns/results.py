@@ -14,17 +14,24 @@ from levelrank.games.formats.spelling import name_keys
 
 RESULTS = {
     **dict.fromkeys(["w", "win", "won", "otw", "sow", "1", "1-0", "true"], 1.0),
-    **dict.fromkeys(["d", "t", "x", "0.5", "0,5", "1/2-1/2", "1⁄2-1⁄2", "0.5-0.5"], 0.5),
+    **dict.fromkeys(["d", "t", "x", "0.5", "0,5", "1.5", "1/2-1/2", "1⁄2-1⁄2", "0.5-0.5"], 0.5),
     **dict.fromkeys(["l", "loss", "lost", "otl", "sol", "0", "2", "0-1", "false"], 0.0),
     **dict.fromkeys(BLANKS, np.nan),
 }
-TIE = re.compile(r"(drawn?|tied?)\b|both[ _]?(bad|good)")
+TIE = re.compile(r"(match |game )?(drawn?|tied?)(\b|_|vote)|both[ _]?(bad|good)")
+SHOOTOUT_GOALS = r"^\s*(\d+)\s*\(\d+\)\s*$"  # FBref's "1 (4)"
 
 
 def read_scores(columns: GameColumns) -> list[tuple[Floats, Bools]]:
     """For each side, its score or NaN, and whether the cell is neither a score nor blank."""
     if "score" not in columns:
-        return [numbers(columns[role]) for role in columns.score_roles]
+        sides = [columns[role] for role in columns.score_roles]
+        scores = [numbers(cells) for cells in sides]
+        if all(wrong.any() for _, wrong in scores):
+            goals = [as_text(cells).str.extract(SHOOTOUT_GOALS) for cells in sides]
+            level = (goals[0] == goals[1]).fill_null(False)
+            scores = [numbers(goals[0].zip_with(level, as_text(cells))) for cells in sides]
+        return scores
     values, codes = distinct(columns["score"])
     text = values.str.replace_all(rf"(\d)\s*(?:{HALF})", "${1}.5").str.replace_all(HALF, "0.5")
     first, second = (numbers(text.str.extract(BOTH_SCORES, group))[0] for group in (1, 2))
@@ -35,14 +42,14 @@ def read_scores(columns: GameColumns) -> list[tuple[Floats, Bools]]:
 def read_results(columns: GameColumns, column: pl.Series) -> Floats:
     """1, 0.5 or 0 from a code or the winner's name. NaN for a blank, and infinity for the rest."""
     values, codes = distinct(column)
-    words = [plain(value) for value in values.to_list()]
+    words = [plain(value).replace(" - ", "-") for value in values.to_list()]
     meanings = RESULTS | ({"0": 0.5, "-1": 0.0} if {"2", "-1"} & set(words) else {})  # 1, 0, 2
     sides = _words_for_sides(columns)
 
     def meaning(word: str) -> float:
         if word in meanings:
             return meanings[word]
-        side = re.sub("(win|wins|won)$", "", key(word))
+        side = re.sub("(win|wins|won|vote)$", "", key(word))
         return sides.get(side, 0.5 if TIE.match(word) else np.inf)
 
     result = np.array([meaning(word) for word in words], dtype=float)[codes]
@@ -58,7 +65,8 @@ def read_results(columns: GameColumns, column: pl.Series) -> Floats:
 
 def named_side(columns: GameColumns, column: pl.Series) -> Floats:
     """1 where a cell names the first side, by its name or its id, 0 the second, and else NaN."""
-    cells, named = _keys(column), np.full(len(column), np.nan)
+    cells = _keys(column).str.replace(r" WON (BY|ON)\b.*", "")
+    named = np.full(len(column), np.nan)
     for side, value in zip(columns.layout.sides, (1, 0), strict=True):
         for role in {side, f"{side}_id"} & columns.positions.keys():
             named[((cells == _keys(columns[role])) & (cells != "")).to_numpy()] = value

@@ -8,13 +8,14 @@ from levelrank.errors import InputError, suggestion
 from levelrank.games.columns import agreement, completing, hints
 from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.columns.layouts import (
-    FALSE_SCORES,
+    FULL_NAMES,
     KNOWN_HEADINGS,
     LAYOUTS,
     NAME_OR_SCORE,
     NUMERIC_HEADINGS,
     SCORE_WORDS,
     SHARED,
+    SHORT_NAMES,
     SIDE_ROLES,
     SURE_LOCATIONS,
     Layout,
@@ -91,6 +92,8 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
         return best.without(*scores)
     if need_results and not best.has_scores and (scores or not best.has_results):
         raise hints.no_results(best)
+    if "result" in best and "result" not in chosen and not best.has_scores:
+        agreement.refuse_unclear_codes(best)
     return best
 
 
@@ -109,13 +112,12 @@ def _readings(
     sheet: Sheet, fixed: dict[str, int], chosen: Mapping[str, str]
 ) -> Iterator[GameColumns]:
     """The sheet under each layout whose two sides it has."""
+    false = hints.false_scores(sheet)
     free = {
         at: key(text)
         for at, text in enumerate(sheet.header)
-        if at not in fixed.values() and not LIST_ITEM.fullmatch(text)
+        if not (at in fixed.values() or at in false or LIST_ITEM.fullmatch(text))
     }
-    false = {heading for mark in free.values() for heading in FALSE_SCORES.get(mark, ())}
-    free = {at: heading for at, heading in free.items() if heading not in false}
     asked = [layout for layout in LAYOUTS if any(role in layout.headings for role in fixed)]
     if len(asked) > 1:
         mixed = " and ".join("/".join(layout.sides) for layout in asked)
@@ -145,7 +147,7 @@ def _reading(
     columns = GameColumns(
         sheet, layout, {role: _only(sheet, role, ats) for role, ats in candidates.items()}
     )
-    if not settled & {roles[0], "score"}:
+    if not (settled & {roles[0], "score"} or layout.first_in_score):  # in chess, running totals
         firsts, seconds = _with_plain_scores(columns, free, firsts, seconds)
     free = {
         at: free[at] for at in free if at not in (*firsts, *seconds, *columns.positions.values())
@@ -160,8 +162,9 @@ def _reading(
     if firsts and seconds:
         columns = agreement.with_scores(columns, firsts, seconds, result)
     if columns.has_scores:
-        agreement.refuse_contradiction(columns, result)
-        return columns
+        if settled.isdisjoint(columns.score_roles):
+            agreement.refuse_league_points(columns)
+        return agreement.checked_by_result(columns, result)
     found = {role: ats[0] for role, ats in zip(roles, (firsts, seconds), strict=True) if ats}
     found |= {} if result is None else {"result": result.position}
     columns = replace(columns, positions={**columns.positions, **found})
@@ -174,8 +177,11 @@ def _reading(
 def _name_or_score(sheet: Sheet, at: int, layout: Layout) -> str:
     """Numbers are scores, unless all the teams are numbered."""
     side = NAME_OR_SCORE[key(sheet.header[at])]
-    roles = [layout.role_of.get(key(text)) for text in sheet.header if key(text) != "opp"]
-    is_score = "opponent" in roles and sheet.share(at, r"^\d+$") > 0.5
+    is_score = sheet.share(at, r"^\d+$") > 0.5 and any(
+        layout.role_of.get(key(text)) == "opponent"
+        and (key(text) != "opp" or sheet.share(other, r"^\d+$") <= 0.5)
+        for other, text in enumerate(sheet.header)
+    )
     return f"{side}_score" if is_score else side
 
 
@@ -184,10 +190,11 @@ def _only(sheet: Sheet, role: str, candidates: list[int]) -> int:
     keys = {at: key(sheet.header[at]) for at in candidates}
     best = (
         [at for at in candidates if keys[at] == key(role)]
-        or [at for at in candidates if keys[at].endswith(("displayname", "fullname"))]
+        or [at for at in candidates if keys[at].endswith(FULL_NAMES)]
+        or [at for at in candidates if not keys[at].endswith(SHORT_NAMES)]
         or candidates
     )
-    if len(best) > 1:
+    if not all(sheet.column(at).equals(sheet.column(best[0])) for at in best[1:]):
         raise hints.several_columns(sheet, role, candidates)
     return best[0]
 
@@ -196,15 +203,14 @@ def _with_plain_scores(
     columns: GameColumns, free: Headings, firsts: list[int], seconds: list[int]
 ) -> tuple[list[int], list[int]]:
     """Two columns called PTS are in the order of their teams. One is the listed team's."""
-    measures = {agreement.measure(key(columns.sheet.header[at])) for at in seconds}
     for word in SCORE_WORDS:
         alike = [
             at for at, text in free.items() if (m := PLAIN_SCORE.fullmatch(text)) and m[1] == word
         ]
         if not alike or free[alike[0]] != word:
             continue
-        is_like_theirs = not firsts or (word != "g" and agreement.measure(word) in measures)
-        if len(alike) == 1 and columns.layout.listed_twice and seconds and is_like_theirs:
+        counts_games = word == "g" and firsts
+        if len(alike) == 1 and columns.layout.listed_twice and seconds and not counts_games:
             return [*firsts, *alike], seconds
         if len(alike) == 2 and not (firsts or seconds):
             first, second = alike if columns.sides_in_order else alike[::-1]

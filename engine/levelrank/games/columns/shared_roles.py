@@ -63,6 +63,8 @@ def _suits(columns: GameColumns, role: str, at: int) -> bool:
         return sheet.share(at, f"{BOTH_SCORES}|({HALF}|1⁄2) ?-") > 0.5
     if role == "sets":
         return not sheet.column(at).dtype.is_numeric()
+    if heading == "state":  # where "IN" may be Indiana
+        return sheet.share(at, "post$|final|finished|complete") > 0
     if heading == "gamelength":  # "1 OT", or else minutes
         return sheet.share(at, f".*{OVERTIME_MARK}") > 0.5
     return heading != "id" or _numbers_games(columns, at)

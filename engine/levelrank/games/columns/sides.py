@@ -52,12 +52,13 @@ def _drop_byes(
 ) -> None:
     for nobody in np.flatnonzero(names.str.contains(NOBODY).to_numpy()).tolist():
         sides = [first == nobody, second == nobody]
-        # A player may be called Bye, but a bye never scores or wins.
-        scores = [values for values, _ in read_scores(columns)] if columns.has_scores else []
-        has_scored = any(
-            (score[side] > 0).any() for score, side in zip(scores, sides, strict=False)
-        )
-        if not (has_scored or (columns.layout.first_won and sides[0].any())):
+        # A player may be called Bye, but a bye never wins, and always gets the same score.
+        has_played = columns.layout.first_won and sides[0].any()
+        if columns.has_scores:
+            (one, _), (two, _) = read_scores(columns)
+            own, other = (np.append(a[sides[0]], b[sides[1]]) for a, b in [(one, two), (two, one)])
+            has_played |= ((own > 0) & (own >= other)).any() or len(set(own[own > 0])) > 1
+        if not has_played:
             sieve.drop(sides[0] | sides[1], "bye", f'"{names[nobody]}" is no team')
 
 

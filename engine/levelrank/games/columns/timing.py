@@ -23,6 +23,8 @@ DAY_FIRST_SITES = ("FTHG", "HG")  # headings that mark a file from football-data
 LIKE_A_DATE = re.compile(
     r"\d[-./]\d\d?[-./]\d|[A-Za-z]{3}\W+(\d\d?\w{0,2}\W+)?\d{4}\b|\d-[A-Za-z]{3}-\d|^(19|20)\d{6}$"
 )
+UNIX_TIME = re.compile(r"^1\d{9}(\d{3})?(\.\d+)?$|^1\.\d+[eE]\+?(0?9|12)$")
+ABOUT_TIME = "time|stamp|date|start|creat|played"  # in a heading; else such a number may be an id
 
 
 def read_game_dates(
@@ -95,8 +97,10 @@ def _unused_dates(columns: GameColumns, options: Options) -> list[Note]:
     sheet = columns.sheet
     for at in columns.unused():
         first = as_text(sheet.column(at).head(20)).drop_nulls().to_list()
-        looks = [bool(LIKE_A_DATE.search(cell[:40])) for cell in first]
-        if 2 * sum(looks) > len(looks) and not re.search("birth|dob", key(sheet.header[at])):
+        heading = key(sheet.header[at])
+        shapes = [LIKE_A_DATE, UNIX_TIME] if re.search(ABOUT_TIME, heading) else [LIKE_A_DATE]
+        looks = [any(shape.search(cell[:40]) for shape in shapes) for cell in first]
+        if 2 * sum(looks) > len(looks) and not re.search("birth|dob", heading):
             years = read_dates(sheet.column(at)).days.dt.year()
             if 2 * years.count() > len(years):
                 span = " to ".join(dict.fromkeys(map(str, (years.min(), years.max()))))

@@ -1,4 +1,7 @@
-"""Any file or frame becomes a Sheet. A file's contents tell its format, never its extension."""
+"""Any file or frame becomes a Sheet. A file's contents tell its format, never its extension.
+
+The readers of the rarer formats are imported when one is met, so that CSV does not wait for them.
+"""
 
 import math
 import os
@@ -11,22 +14,19 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from levelrank.errors import InputError
-from levelrank.games.formats.database import is_database, read_database
 from levelrank.games.formats.delimited import SAMPLE_BYTES, read_delimited, read_in_place, sniff
 from levelrank.games.formats.digests import is_recording
-from levelrank.games.formats.json_records import read_json
-from levelrank.games.formats.pgn import PGN_START, read_pgn
 from levelrank.games.formats.sheet import Expected, Sheet, refuse_large, sheet_of_frame
 from levelrank.games.formats.sources import (
     STDIN,
+    WORKBOOK_MAGIC,
+    is_database,
     locate,
     name_of,
     read_bytes,
     refuse_expansion,
     split_worksheet,
 )
-from levelrank.games.formats.text_formats import read_text_format
-from levelrank.games.formats.workbook import WORKBOOK_MAGIC, read_workbook
 from levelrank.notes import Note
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ LIBRARY_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 # A list of names is no prose, so guesses among more code pages go wrong.
 ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 JSON_START = re.compile(rb'(\s*//.*\n)*\s*(\{\s*["}]|\[\s*[\[\]{"])')
+PGN_START = re.compile(rb'(\s*[;%].*\n)*\s*\[[A-Z]\w* +"')
 CODE_FENCE = re.compile(rb"^```.*", re.MULTILINE)
 
 
@@ -45,6 +46,8 @@ def open_sheet(source: Any, expected: Expected, name: str) -> Sheet:
         if isinstance(source, str | os.PathLike):
             source = locate(source)
         if is_database(source):
+            from levelrank.games.formats.database import read_database
+
             return read_database(source, expected)
         if isinstance(source, Path):
             name = name_of(source)
@@ -67,6 +70,8 @@ def _open_file(path: Path, expected: Expected, name: str) -> Sheet:
     if data.startswith(b"PAR1"):
         return _open_frame(pl.scan_parquet(data), name)
     if data.startswith(WORKBOOK_MAGIC):
+        from levelrank.games.formats.workbook import read_workbook
+
         return read_workbook(name, data, worksheet, expected)
     text, notes = _plain_text(name, data)
     sheet = _open_text(name, text, expected)
@@ -75,17 +80,23 @@ def _open_file(path: Path, expected: Expected, name: str) -> Sheet:
 
 def _open_text(name: str, text: bytes, expected: Expected) -> Sheet:
     if PGN_START.match(text):
+        from levelrank.games.formats.pgn import read_pgn
+
         return read_pgn(name, text)
     if JSON_START.match(text):
+        from levelrank.games.formats.json_records import read_json
+
         sheet = read_json(name, text, expected)
         if expected.bare == 2 and len(sheet.lines) == 1 and not expected.hits(sheet.header):
             pairs = {"key": sheet.header, "value": sheet.cells.row(0)}  # {"Oilers": "Titans"}
             return sheet_of_frame(name, pl.DataFrame(pairs))
         return sheet
     dialect = sniff(name, text, expected)
-    is_unexplained = dialect.hits < 2 and not (expected.bare or expected.positions)
-    if is_unexplained and (sheet_of_scores := read_text_format(name, text)):
-        return sheet_of_scores
+    if dialect.hits < 2 and not (expected.bare or expected.positions):
+        from levelrank.games.formats.text_formats import read_text_format
+
+        if sheet_of_scores := read_text_format(name, text):
+            return sheet_of_scores
     return read_delimited(name, text, dialect, expected)
 
 

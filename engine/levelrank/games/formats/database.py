@@ -17,7 +17,7 @@ from levelrank.games.formats.cells import as_text
 from levelrank.games.formats.digests import is_recording, record_read
 from levelrank.games.formats.servers import Server
 from levelrank.games.formats.sheet import Expected, Sheet, sheet_of_frame
-from levelrank.games.formats.sources import SQLITE_MAGIC, name_of
+from levelrank.games.formats.sources import name_of
 
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 120
@@ -72,17 +72,6 @@ DRIVERS = {
     "postgresql": Driver("psycopg", _connect_postgresql, _LISTED + "any(current_schemas(false))"),
     "mysql": Driver("pymysql", _connect_mysql, _LISTED + "database()", "`"),
 }
-
-
-def is_database(source: Any) -> bool:
-    """Of a source as `expand` gives it."""
-    try:
-        if isinstance(source, Path) and source.is_file():
-            with source.open("rb") as file:
-                return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
-    except OSError:
-        pass  # reading it as a file says what is wrong
-    return isinstance(source, Server)
 
 
 def read_database(source: Path | Server, expected: Expected) -> Sheet:

@@ -39,7 +39,7 @@ def find_header(rows: Rows, expected: Expected) -> tuple[int, int]:
 
 def _is_data(rows: Rows, at: int, hits: int, positions: Sequence[int]) -> bool:
     """Where columns are given by number, whether a row is like the others in those columns."""
-    if not positions:
+    if not positions or list(rows[at]) == list(map(str, range(len(rows[at])))):  # pandas' header
         return False
     cells = [[(row[p] or "").strip() if p < len(row) else "" for p in positions] for row in rows]
     others = {cell for row in cells if row != cells[at] for cell in row if cell}

@@ -1,18 +1,17 @@
 """Chess games in Portable Game Notation, of which only the tags are read."""
 
-import re
-
 import polars as pl
 
 from levelrank.games.formats.sheet import Sheet, refuse_large
 
-PGN_START = re.compile(rb'(\s*[;%].*\n)*\s*\[[A-Z]\w* +"')
-TAG = r'^\s*\[(?P<tag>[A-Za-z]\w*)\s+"(?P<value>.*)"\s*\]\s*$'
+TAG = r'^\s*\[(?P<tag>[A-Za-z]\w*)\s+"(?P<value>.*)"\s*\]'
 
 
 def read_pgn(name: str, text: bytes) -> Sheet:
     """A row for each game, whose `line` is that of its first tag."""
     lines = pl.Series("text", text.decode().split("\n")).to_frame().with_row_index("line", 1)
+    parts = pl.col("text").str.replace_all(r'"\]\s*\[', '"]\n[').str.split("\n")  # tags on one line
+    lines = lines.with_columns(parts).explode("text")
     tags = lines.filter(pl.col("text").str.strip_chars() != "").select(
         "line", pl.col("text").str.extract_groups(TAG).struct.unnest()
     )

@@ -18,6 +18,8 @@ from levelrank.notes import Note
 MOST_ROWS = 50_000_000
 MOST_COLUMNS = 2_000
 SAMPLE_ROWS = 2_000  # by which a column is judged
+# What only wraps a nested field: teams.home.name, fixture.date, home_team.home_team_name.
+WRAPPER = re.compile(r"^(teams[._](?=home|away)|players\.|fixture\.|(\w+)\.(?=\2_))")
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ class Sheet:
 @lru_cache(maxsize=4096)
 def key(heading: str) -> str:
     """A heading without case, spaces or punctuation: "Home Score" is home_score."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+    return re.sub(r"[\W_]", "", WRAPPER.sub("", unicodedata.normalize("NFKC", heading).casefold()))
 
 
 def sheet_of_frame(name: str, frame: pl.DataFrame, header: Sequence[str] | None = None) -> Sheet:

@@ -19,6 +19,7 @@ from levelrank.games.formats.servers import Server, is_uri, parse_uri, without_p
 
 STDIN = Path("-")
 SQLITE_MAGIC = b"SQLite format 3\0"
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SIDE_FILE = re.compile(r"(?i)teams|seasons\.")  # may complete a games file that lies beside it
 MOST_BYTES = 2 * 2**30
 # Real tables shrink 5 to 30 times. Small files may shrink as much as they like.
@@ -55,6 +56,17 @@ def locate(name: str | os.PathLike[str]) -> Path | Server:
     if is_uri(text):
         return parse_uri(text)
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def is_database(source: Any) -> bool:
+    """Of a source as `expand` gives it."""
+    try:
+        if isinstance(source, Path) and source.is_file():
+            with source.open("rb") as file:
+                return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
+    except OSError:
+        pass  # reading it as a file says what is wrong
+    return isinstance(source, Server)
 
 
 def _matches(pattern: str) -> list[Path]:

@@ -11,10 +11,9 @@ import polars as pl
 from levelrank.errors import InputError, TooLargeError, examples
 from levelrank.games.formats.header import find_header, sheet_of_grid, top_rows
 from levelrank.games.formats.sheet import Expected, Sheet
-from levelrank.games.formats.sources import refuse_expansion
+from levelrank.games.formats.sources import WORKBOOK_MAGIC, refuse_expansion
 from levelrank.notes import Note
 
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 MOST_CELLS = 50_000_000
 STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
