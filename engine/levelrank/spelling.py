@@ -13,6 +13,7 @@ _MENTION = re.compile(
     r"|(?<![^\s(])--(?P<name>[a-z]+(?:-[a-z]+)*)(?![\w/-]|\.\w)"
     rf"(?: (?P<value>{_VALUE}|(?:(?<=model )|(?<=solver ))(?:[a-z]+-[a-z]+|dynamic|auto|cholmod)))?"
 )
+_NEXT_COLUMN = re.compile(r'(?<=")\} column=\{(?=")')  # a keyword can be given only once
 
 
 def flag(name: str) -> str:
@@ -22,7 +23,7 @@ def flag(name: str) -> str:
 
 def as_keywords(message: str) -> str:
     """Turn `--half-life` into `half_life`, and `--model dynamic` into `model="dynamic"`."""
-    return _MENTION.sub(_as_keyword, message)
+    return _NEXT_COLUMN.sub(", ", _MENTION.sub(_as_keyword, message))
 
 
 def for_caller(message: str) -> str:

@@ -16,7 +16,7 @@ import pytest
 from levelrank.errors import InputError
 from levelrank.games.formats import database
 from levelrank.games.formats.digests import recorded_reads
-from levelrank.games.formats.servers import without_password
+from levelrank.games.formats.servers import parse_uri, without_password
 from levelrank.games.read import read_games, source_digests
 from levelrank.options import Options
 from tests.conftest import need
@@ -164,6 +164,24 @@ def refusal(uri, **options):
     return raised.value.message
 
 
+def test_json_and_repeated_headings_are_no_obstacle(postgres):
+    query = """select *, '[1, "x"]'::jsonb as extra, 1 as n, 2.5 as n from "all games" """
+    assert listed(read_games(postgres, Options(query=query))) == GAMES
+
+
+def test_a_broken_view_is_passed_over(sqlite):
+    change(sqlite, "create view stale as select * from teams; drop table teams")
+    assert listed(read_games(sqlite, Options())) == GAMES
+
+
+def test_a_missing_database_is_called_missing(tmp_path):
+    assert "no such file" in refusal(str(tmp_path / "league.db"), query="select 1")
+
+
+def test_a_plus_in_a_password_stays_a_plus():
+    assert parse_uri("postgresql://127.0.0.1/db?password=a+b").settings["password"] == "a+b"
+
+
 def test_a_wrong_password_is_not_shown(postgres):
     assert "authentication failed" in refusal(postgres.replace("p:w", "x"))
 
@@ -179,6 +197,8 @@ def test_a_wrong_password_is_not_shown(postgres):
         "mysql+pymysql://u:s3cr#t@127.0.0.1:PORT/db",
         "oracle://u:s3cret@127.0.0.1:PORT/db",
         "host=127.0.0.1 password=s3cret",
+        '"postgresql://u:s3cret@127.0.0.1:PORT/db"',
+        "u:s3cret*@127.0.0.1:PORT/db",
     ],
 )
 def test_no_address_shows_its_password(uri):

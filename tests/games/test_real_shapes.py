@@ -155,3 +155,9 @@ def test_chance_mirrors_of_other_opponents_merge_no_teams(read):
 def test_names_with_a_country_mirror_in_one_game(read):
     rows = "2024-01-01,Alder,es Birch,H,2,1\n2024-01-01,Birch,eng Alder,A,1,2"
     assert listed(read("date,team,opponent,site,gf,ga\n" + rows)) == [("Alder", "Birch", 2, 1)]
+
+
+def test_python_is_offered_one_mapping_of_columns(read):
+    with pytest.raises(InputError) as refusal:
+        read("home,away,hgoals,agoals,home_runs,away_runs\nA,B,1,0,4,6")
+    assert 'column={"home_score": "hgoals", "away_score": "agoals"}' in str(refusal.value)

@@ -4,9 +4,9 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -35,8 +35,7 @@ from levelrank.notes import Note, Place
 from levelrank.options import Options
 
 
-@dataclass(frozen=True)
-class Gathered:
+class Gathered(NamedTuple):
     """The rows of all sheets, as in a Listing."""
 
     rows: pl.DataFrame
@@ -56,6 +55,8 @@ def open_all(source: Any, options: Options) -> Iterator[Sheet]:
     if len(paths) > 1 and any(SIDE_FILE.search(path.name) for path in paths):
         left_out = {side for path in paths for side in side_files(path)}
     if options.query and not any(map(is_database, inputs)):
+        for path in (path for path in paths if path != STDIN and not path.exists()):
+            read_bytes(path)  # for its account of what is wrong
         raise InputError("--query selects from a database. Name an SQLite file or a server's URI.")
     expected = expected_games(options)
     for number, item in enumerate(inputs, 1):

@@ -111,7 +111,12 @@ def _read(
     if options.pool_outside is not None and len(rows):
         games = pool_outsiders(games, options.pool_outside, omissions)
     if games.rows.is_empty():
-        why = omissions.account() or "Add a row for each game below the header."
+        empty = (
+            "The query gives no rows."
+            if options.query
+            else "Add a row for each game below the header."
+        )
+        why = omissions.account() or empty
         raise NoGamesError(f"{examples(games.files)}: there are no games to rate. {why}")
     if doubt:
         games = _with_doubtful_dates(games, doubt)

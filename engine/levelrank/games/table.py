@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -42,8 +43,7 @@ NONE_SKIPPED = pl.DataFrame(
 NO_SPELLINGS = pl.DataFrame(schema={"spelling": pl.String, "team": pl.String})
 
 
-@dataclass(frozen=True)
-class DateDoubt:
+class DateDoubt(NamedTuple):
     """Why some games have no date, though their file has a column of them."""
 
     message: str

@@ -1,7 +1,7 @@
 """Who is who: spellings, ids and aliases become one sorted list of teams."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,8 +16,7 @@ from levelrank.notes import Note
 UNKNOWN = -1
 
 
-@dataclass(frozen=True)
-class Roster:
+class Roster(NamedTuple):
     teams: pl.Series
     spellings: pl.DataFrame  # as Games has them
     numbers: Ints  # the team of each spelling given

@@ -128,4 +128,5 @@ def _of_low_scorers(rows: pl.DataFrame, scoring: Scoring) -> Bools:
         appearances(home[games], away[games], teams)
         for games in (others, others & (scoring.high < 6))
     )
-    return np.greater(4 * (low[home] + low[away]), played[home] + played[away])
+    often: Bools = 4 * (low[home] + low[away]) > played[home] + played[away]
+    return often

@@ -5,8 +5,9 @@ All is judged on the first rows.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -26,8 +27,7 @@ MOST_PAIRED = 40  # columns
 LEAST_TELLING = 8  # games; fewer may all end 3-0 or 1-1 by chance
 
 
-@dataclass(frozen=True)
-class ScorePair:
+class ScorePair(NamedTuple):
     """Two columns that could be the sides' scores, and their first values."""
 
     positions: tuple[int, int]
@@ -40,8 +40,7 @@ class ScorePair:
         return measure(self.headings[0])
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """A column that could say who won, and its first values as `read_results` gives them."""
 
     position: int

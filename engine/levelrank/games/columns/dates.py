@@ -1,8 +1,8 @@
 """Dates in the usual spellings. The whole column settles whether day or month comes first."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -26,8 +26,7 @@ TIME_OF_DAY = r"[\sT,]+(at )?\d\d?:\d\d(:\d\d(\.\d+)?)?\s*([aApP]\.?[mM]?\.?)?\s
 GAME_OF_DAY = r"\s*\([12]\)\s*$"  # in a double-header
 
 
-@dataclass(frozen=True)
-class Dates:
+class Dates(NamedTuple):
     """Null where there is no date. `rival` is the other reading, if both are valid."""
 
     days: pl.Series

@@ -3,7 +3,7 @@
 Each is given for the side that ends up as `home`, whichever side the row names first.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,8 +19,7 @@ from levelrank.games.table import BENCHMARK, CONFERENCES, DIVISIONS, covariate_c
 from levelrank.notes import Note
 
 
-@dataclass(frozen=True)
-class Extras:
+class Extras(NamedTuple):
     covariates: tuple[str, ...] = ()
     division: str | None = None
     benchmark: str | None = None

@@ -7,7 +7,7 @@ and a new layout is one more entry in LAYOUTS.
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 FULL_NAMES = ("displayname", "fullname")
 SHORT_NAMES = ("abbreviation", "abbrev", "abbr", "title")  # taken if a side has no other name
@@ -141,8 +141,7 @@ LAYOUTS = (
 HOME_AND_AWAY = LAYOUTS[0]
 
 
-@dataclass(frozen=True)
-class Publisher:
+class Publisher(NamedTuple):
     """Files, known by the headings in `marks`, whose headings would mean nothing elsewhere."""
 
     marks: str

@@ -1,6 +1,6 @@
 """One sheet's rows become games, with each team still known only by its spelling."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,8 +27,7 @@ LEAST_TO_COMPARE = 20  # rows, before a last cell can be called too short
 WORKING_COLUMNS = ("game_id", "listed_home", "rival_date")  # for cleaning, and then dropped
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     """`rows` is as in Games, but home and away are positions in `spellings`.
 
     It may also have game_id, rival_date (the other reading of an ambiguous date) and, in a layout

@@ -1,6 +1,6 @@
 """Scores and results, and the games that have none: unplayed, forfeited or mistyped."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ NOT_BOTH_SCORES = ", not a score such as 3-1. Give the two numbers alone."
 Fault = tuple[Bools, str, str]  # the rows, the role of the cell at fault, and the complaint
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(NamedTuple):
     """NaN where there is no score or result."""
 
     scores: tuple[Floats, ...] | None

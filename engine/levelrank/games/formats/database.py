@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,9 @@ from levelrank.games.formats.sources import name_of
 
 CONNECT_SECONDS = 10
 QUERY_SECONDS = 120
+PLAIN_KINDS = ({int, float}, {str}, {bool}, {date}, {datetime})  # that Polars takes as they are
+
+Rows = tuple[list[str], pl.DataFrame]  # with their headings, which may repeat
 
 
 # The drivers' own limits are a second longer than ours, and end the work that we have given up on.
@@ -77,15 +81,15 @@ DRIVERS = {
 def read_database(source: Path | Server, expected: Expected) -> Sheet:
     """The rows of the query, or with none, of the one table that fits what is expected."""
     name = name_of(source) if isinstance(source, Path) else source.name
-    frame = _within_time(source, name, expected)
+    header, frame = _within_time(source, name, expected)
     if is_recording():  # a query need not give its rows in the same order twice
         text = pl.DataFrame([as_text(column) for column in frame.get_columns()])
-        rows = text.sort(pl.all()).write_csv().encode()
+        rows = (repr(header) + text.sort(pl.all()).write_csv()).encode()
         record_read(source.as_posix() if isinstance(source, Path) else name, rows)
-    return sheet_of_frame(name, frame)
+    return sheet_of_frame(name, frame, header)
 
 
-def _within_time(source: Path | Server, name: str, expected: Expected) -> pl.DataFrame:
+def _within_time(source: Path | Server, name: str, expected: Expected) -> Rows:
     """A driver may wait for ever on a silent server, so the work is done on another thread."""
     driver = DRIVERS[source.kind if isinstance(source, Server) else "sqlite"]
     try:
@@ -94,14 +98,14 @@ def _within_time(source: Path | Server, name: str, expected: Expected) -> pl.Dat
         raise InputError(
             f'{name}: reading it needs a driver. Run pip install "levelrank[database]".'
         ) from None
-    connected, rows = threading.Event(), Future[pl.DataFrame]()
+    connected, rows = threading.Event(), Future[Rows]()
 
     def work() -> None:
         try:
             with closing(driver.connect(module, source)) as connection:
                 connected.set()
                 query = expected.query or _only_table(connection, driver, name, expected)
-                rows.set_result(pl.read_database(query, connection, infer_schema_length=None))
+                rows.set_result(_select(connection, query))
         except LevelrankError as error:
             rows.set_exception(error)
         except (Exception, pl.exceptions.PanicException) as error:  # each driver has its own kinds
@@ -123,26 +127,38 @@ def _within_time(source: Path | Server, name: str, expected: Expected) -> pl.Dat
         ) from None
 
 
+def _select(connection: Any, query: str) -> Rows:
+    """Polars' read_database stops at a column of JSON, and at a join that repeats a heading."""
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(query)
+        header, rows = [column[0] for column in cursor.description or ()], cursor.fetchall()
+    columns = zip(*rows, strict=True) if rows else [()] * len(header)
+    return header, pl.DataFrame({str(at): _typed(cells) for at, cells in enumerate(columns)})
+
+
+def _typed(cells: Sequence[Any]) -> pl.Series:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds and any(kinds <= plain for plain in PLAIN_KINDS):
+        return pl.Series(cells, strict=False)
+    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+
+
 def _failure(source: Path | Server, name: str, error: BaseException, connected: bool) -> InputError:
     why = source.conceal(str(error)) if isinstance(source, Server) else str(error)
     why = why.strip().partition("\n")[0][:300].rstrip(".")
     if not connected:
         return InputError(f"{name} cannot be opened: {why}. Check the address and the server.")
-    return InputError(
-        f"{name}: the query failed: {why}. It must be one statement that only reads, and gives "
-        "each column its own name."
-    )
+    return InputError(f"{name}: the query failed: {why}. It must be one statement that only reads.")
 
 
 def _only_table(connection: Any, driver: Driver, name: str, expected: Expected) -> str:
     """The query for the one table whose columns fit best."""
     fits, queries = {}, {}
-    for (table,) in sorted(pl.read_database(driver.tables, connection).rows()):
+    for (table,) in sorted(_select(connection, driver.tables)[1].rows()):
         quoted = driver.quote + table.replace(driver.quote, 2 * driver.quote) + driver.quote
         queries[table] = f"select * from {quoted}"
-        fits[table] = expected.fit(
-            pl.read_database(f"{queries[table]} limit 0", connection).columns
-        )
+        with suppress(connection.OperationalError):  # as for a view whose table is gone
+            fits[table] = expected.fit(_select(connection, f"{queries[table]} limit 0")[0])
     best = [table for table, fit in fits.items() if fit == max(fits.values())]
     if len(best) == 1:
         return queries[best[0]]

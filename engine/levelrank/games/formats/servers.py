@@ -14,6 +14,7 @@ _PARTS = re.compile(
     r"(?P<host>\[[\da-fA-F:.]+\]|[\w.%-]*)(?::(?P<port>\d{1,5}))?"
     r"(?:/(?P<dbname>[^?@]*))?(?:\?(?P<settings>\w+=.*))?"
 )
+MISTYPED = r"(?s)^(?![A-Za-z]:[/\\])([^:]*):.*@"  # an address with no scheme, or in stray quotes
 HIDDEN = "***"
 
 
@@ -61,12 +62,14 @@ def parse_uri(uri: str) -> Server:
     name = f"{kind}://{parts['host']}{port}/{named.get('dbname', '')}"
     if "host" in named:
         named["host"] = named["host"].strip("[]")
-    return Server(kind, name, named | dict(parse_qsl(parts["settings"] or "")))
+    settings = (parts["settings"] or "").replace("+", "%2B")  # to libpq, a plus is no space
+    return Server(kind, name, named | dict(parse_qsl(settings)))
 
 
 def without_password(source: str) -> str:
     """What to show for a source that may be a database's address."""
     if not is_uri(source) or source.startswith("sqlite:"):
+        source = re.sub(MISTYPED, rf"\1:{HIDDEN}@", source)
         return re.sub(r"(?i)\b(password|pwd)=.*", rf"\1={HIDDEN}", source)
     try:
         return parse_uri(source).name

@@ -79,7 +79,9 @@ def _matches(pattern: str) -> list[Path]:
     paths = [Path(match) for match in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
     if files := [path for path in paths if not path.is_dir()]:
         return files
-    raise InputError(f"No file matches {Path(folder, name)}. Check the folder and the pattern.")
+    raise InputError(
+        f"No file matches {name_of(Path(folder, name))}. Check the folder and the pattern."
+    )
 
 
 def split_worksheet(path: Path) -> tuple[Path, str | None]:

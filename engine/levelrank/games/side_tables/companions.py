@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +77,7 @@ def with_names(listing: Listing, columns: GameColumns) -> Listing:
         spellings = spellings.with_columns(name=names)
     if columns.sheet.format_name:  # Massey numbers the teams anew in every file
         spellings = spellings.drop("id")
-    return replace(listing, spellings=spellings)
+    return listing._replace(spellings=spellings)
 
 
 def with_dates(columns: GameColumns) -> GameColumns:
