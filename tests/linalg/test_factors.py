@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csgraph
 
 import levelrank
-from levelrank.linalg import choice, covariance
+from levelrank.linalg import choice, covariance, multifrontal
 from levelrank.linalg.design import Design
-from levelrank.linalg.factor import Symmetric
+from levelrank.linalg.factor import NotPositiveDefiniteError, Symmetric
 from levelrank.runtime import memory
 from tests.networks import KINDS, league, names, random_pairs, shape
 
@@ -35,6 +35,39 @@ def assert_selected(pattern, found, expected):
 @pytest.mark.parametrize("values", ["mixed signs", "underflowing", "cancelling"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_factor_equals_dense_inverse(kind, values, solver):
+    assert_equals_dense_inverse(kind, values, lambda pattern: choice.analyse(pattern, solver))
+
+
+@pytest.mark.parametrize("values", ["mixed signs", "cancelling"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_factor_without_cholmod_equals_dense_inverse(kind, values):
+    assert_equals_dense_inverse(kind, values, multifrontal.MultifrontalAnalysis)
+
+
+def test_the_factor_without_cholmod_refuses_an_indefinite_matrix():
+    analysis = multifrontal.MultifrontalAnalysis(pattern_of(np.array([0]), np.array([1])))
+    with pytest.raises(NotPositiveDefiniteError):
+        analysis.factor(Symmetric(np.ones(2), np.array([2.0])))
+
+
+def test_many_seasons_need_no_dense_factor_without_cholmod(monkeypatch):
+    games = levelrank.simulate(40, seasons=12, seed=1)
+    dense_fit = levelrank.rate(games, model="dynamic", solver="lapack")
+    monkeypatch.setattr(choice, "has_cholmod", lambda: False)
+    fit = levelrank.rate(games, model="dynamic")
+    assert fit.summary["fits"][0]["solver"] == "multifrontal"
+    for column in ("rating", "se"):
+        assert_allclose(fit.table[column], dense_fit.table[column], atol=1e-8)
+
+
+def test_a_large_well_mixed_network_is_not_ordered_without_cholmod():
+    mixed = pattern_of(*random_pairs(np.random.default_rng(0), 7900, 100_000))
+    chain = np.arange(7900)
+    assert not multifrontal.is_worth_ordering(mixed)
+    assert multifrontal.is_worth_ordering(pattern_of(chain, chain + 1))
+
+
+def assert_equals_dense_inverse(kind, values, analyse):
     random = np.random.default_rng(1)
     pattern = pattern_of(*shape(kind, random, 600))
     pairs = len(pattern.low)
@@ -48,7 +81,7 @@ def test_factor_equals_dense_inverse(kind, values, solver):
     meat = Symmetric(random.normal(size=pattern.size), random.normal(size=pairs))
     inverse = np.linalg.inv(dense(pattern, matrix))
 
-    factor = choice.analyse(pattern, solver).factor(matrix)
+    factor = analyse(pattern).factor(matrix)
     assert_selected(pattern, factor.inverse(), inverse)
     sandwich = inverse @ dense(pattern, meat) @ inverse
     assert_selected(pattern, factor.sandwich(meat), sandwich)
@@ -110,6 +143,7 @@ def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, 
 def test_without_cholmod_the_refusal_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(choice, "has_cholmod", lambda: False)
     monkeypatch.setattr(memory, "available_memory", lambda: 2.5e8)
+    monkeypatch.setattr(multifrontal, "MOST_NODES", 5000)
     chain = np.arange(8000)
     with pytest.raises(levelrank.TooLargeError, match="conda-forge scikit-sparse"):
         levelrank.rate(league(chain, chain + 1, chain % 7), no_home=True)

@@ -104,6 +104,7 @@ def test_draws_have_exactly_the_covariance_of_the_inverse():
 def test_a_network_that_sampling_cannot_settle_is_refused(monkeypatch):
     monkeypatch.setattr(memory, "available_memory", lambda: 2.5e8)
     monkeypatch.setattr(choice, "has_cholmod", lambda: False)
+    monkeypatch.setattr("levelrank.linalg.multifrontal.MOST_NODES", 5000)
     chain = np.tile(np.arange(8000), 2)
     with pytest.raises(levelrank.TooLargeError, match=r"cannot be estimated closely.*no_se"):
         levelrank.rate(played(chain, chain + 1), no_home=True)

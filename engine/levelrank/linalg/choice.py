@@ -8,6 +8,7 @@ from levelrank.linalg.factor import SAMPLING, Analysis, Pattern
 from levelrank.runtime.memory import available_memory, fits
 
 ALWAYS_DENSE = 500  # nodes; below this, LAPACK has finished before CHOLMOD has an order
+DENSE_WITHOUT_CHOLMOD = 1200
 GET_CHOLMOD = (
     "Get CHOLMOD with `conda install -c conda-forge scikit-sparse`, or with "
     "`pip install scikit-sparse` where SuiteSparse 7.4 or later is installed."
@@ -34,6 +35,11 @@ def analyse(pattern: Pattern, solver: str, needs_factor: bool = False) -> Analys
             candidates.append(SparseAnalysis(pattern, fits))
         else:
             sizes.append(least)
+    elif solver == "auto" and pattern.size > DENSE_WITHOUT_CHOLMOD:
+        from levelrank.linalg.multifrontal import MultifrontalAnalysis, is_worth_ordering
+
+        if is_worth_ordering(pattern):
+            candidates.append(MultifrontalAnalysis(pattern))
     for analysis in sorted(candidates, key=lambda candidate: candidate.seconds):
         if fits(analysis.memory):
             return analysis

@@ -76,7 +76,7 @@ def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, li
         columns = factor.panel(block, meat)
         front = np.zeros((height, height))
         for child in block.children:
-            _scatter(front, child.in_parent, remainders.pop(child.start))
+            scatter(front, child.in_parent, remainders.pop(child.start))
         own = mirrored(front[:width, :width] + columns[:width])
         side = front[width:, :width] + columns[width:]
         pivot_inverse, multiplier = eliminate(factor, block)
@@ -135,7 +135,7 @@ def _gather(front: Floats, positions: Ints) -> Floats:
     return found
 
 
-def _scatter(front: Floats, positions: Ints, values: Floats) -> None:
+def scatter(front: Floats, positions: Ints, values: Floats) -> None:
     """front[positions, positions] += values."""
     for part in strips(len(positions), len(positions)):
         flat = positions[part, None] * len(front) + positions
