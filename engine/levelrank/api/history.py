@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Protocol, Unpack, runtime_checkable
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,6 @@ from levelrank.inference.advice import half_life_notes
 from levelrank.inference.ranking import rating_table, rows_of
 from levelrank.models import load_model
 from levelrank.models.dynamic.history import Snapshot
-from levelrank.models.dynamic.model import DynamicModel
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.options.functions import HISTORY
@@ -34,6 +33,20 @@ from levelrank.runtime.parallel import parallel_map
 MOST_DATES = 5000
 
 When = tuple[Season, date]
+
+
+@runtime_checkable
+class FollowsRatings(Protocol):
+    """A model whose ratings move through time, so that it need not be refitted for each date."""
+
+    def history(
+        self,
+        seasons: Mapping[Season, Games],
+        dates: Sequence[When],
+        options: Options,
+        hindsight: bool,
+    ) -> list[Snapshot]:
+        """Each season's table at the end of each of some dates, which are in order of time."""
 
 
 class DatedTable(NamedTuple):
@@ -126,7 +139,7 @@ def dated_tables(
 ) -> dict[When, DatedTable | FitError]:
     """Some seasons' rating tables as they stood at the end of some days, or why there is none."""
     model = load_model(options.model)
-    if isinstance(model, DynamicModel) and not options.rank_range:
+    if isinstance(model, FollowsRatings) and not options.rank_range:
         in_order = sorted(dates, key=lambda when: when[1])
         snapshots = dict(
             zip(in_order, model.history(seasons, in_order, options, hindsight), strict=True)
@@ -143,7 +156,7 @@ def dated_tables(
 
 
 def _require_hindsight(options: Options) -> None:
-    if not isinstance(load_model(options.model), DynamicModel):
+    if not isinstance(load_model(options.model), FollowsRatings):
         raise InputError("--hindsight needs ratings that move through time. Add --model dynamic.")
     if options.rank_range:
         raise InputError("--hindsight and --rank-range cannot be used together.")

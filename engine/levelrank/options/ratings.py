@@ -65,7 +65,7 @@ class Options(OptionSet):
         None, "POINTS", "Count no margin as more than this.", Scope.FITTING
     )
     half_life: kinds.Positive | None = option(
-        None, "DAYS", "Halve a game's relevance with each such span of age.", Scope.FITTING
+        None, "DAYS", "Halve a game's weight for every so many days of its age.", Scope.FITTING
     )
     prior_ties: kinds.NotNegative | None = option(
         None, "X", "Tied games given to each team in likelihood models (0.5).", Scope.FITTING
