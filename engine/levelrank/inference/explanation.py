@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.inference.frames import frame
-from levelrank.models.estimate import Estimate
+from levelrank.models.estimate import CARRIED_OVER, Estimate
 
 
 def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
@@ -38,12 +38,23 @@ def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
             },
         }
     ).sort("date", maintain_order=True)
-    carried = [
-        {"opponent": f"({source})", "pull": float(pull[team])}
-        for source, pull in estimate.carried_over().items()
-        if pull[team]
-    ]
+    carried = _other_pulls(estimate, team)
     return pl.concat([pl.DataFrame(carried, table.schema), table]) if carried else table
+
+
+def _other_pulls(estimate: Estimate, team: int) -> list[dict[str, object]]:
+    """The rating that was carried over pulls as an opponent's would, and stands in its column."""
+    opening = float(estimate.opening_ratings()[team])
+    ratings = {} if np.isnan(opening) else {CARRIED_OVER: opening}
+    return [
+        {
+            "opponent": f"({source})",
+            "opponent_rating": ratings.get(source),
+            "pull": float(pull[team]),
+        }
+        for source, pull in estimate.carried_over().items()
+        if pull[team] or source in ratings
+    ]
 
 
 def pull_table(estimate: Estimate) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from levelrank.models.league import League
 from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
 
+CARRIED_OVER = "carried over"  # the source of the pull of earlier seasons
 HOME_ADVANTAGE = "home_advantage"
 
 NamedArrays = dict[str, NDArray[Any]]  # columns of a table
@@ -158,6 +159,10 @@ class Estimate(ABC):
     def carried_over(self) -> dict[str, Floats]:
         """Pulls on each team's rating that come from no game of this season, by their source."""
         return {}
+
+    def opening_ratings(self) -> Floats:
+        """The rating that each team brought from earlier seasons; NaN if it brought none."""
+        return np.full(self.league.size, np.nan)
 
     def release(self) -> None:  # noqa: B027 (not every estimate holds a factor)
         """Free the factors. They are made again if needed."""

@@ -10,6 +10,7 @@ from levelrank.arrays import Bools, Floats, Ints
 from levelrank.models.dynamic import residuals
 from levelrank.models.dynamic.draws import DriftingDraws, Paths
 from levelrank.models.dynamic.forecasts import Forecast
+from levelrank.models.dynamic.opening import opening_ratings
 from levelrank.models.dynamic.outcomes import outcomes_of
 from levelrank.models.dynamic.posterior import Posterior
 from levelrank.models.dynamic.record import NO_DAY, NO_LABEL, Fixtures
@@ -116,6 +117,9 @@ class DynamicEstimate(Estimate):
         first_day = int(self.posterior.nodes.record.day[self.games.min()])
         forces = residuals.prior_forces(self.posterior, first_day, self.today)
         return {name: force[self.league.members] / self._weight for name, force in forces.items()}
+
+    def opening_ratings(self) -> Floats:
+        return opening_ratings(self.posterior, self.league.members, self.today) + self.tables.shift
 
     @cached_property
     def _weight(self) -> Floats:
