@@ -31,6 +31,8 @@ SAME_GAMES = {
     "abbreviations too": table("home_abbr,home_name,away_abbr,away_name,hg,ag", "X,{},Y,{},{},{}"),
     "HT and AT as figures": table("HT,AT," + HEADER.strip(), "7,9,{},{},{},{}"),
     "a result in other codes": f"result,{HEADER}2,Owls,Bears,3,1\n2,Cats,Owls,2,0",
+    "a poll": f"vote,{HEADER}Bears,Owls,Bears,3,1\nOwls,Cats,Owls,2,0",
+    "a state in the notes": table("notes," + HEADER.strip(), "NC,{},{},{},{}"),
     "nested sides": json.dumps({"response": [fixture(*game) for game in GAMES]}),
     "Opp twice": "Team,,Opp,Tm,Opp\nOwls,,Bears,3,1\nOwls,@,Cats,0,2",
     "matchups with no id": "Team,Match Up,Game Date,PTS,+/-\nOwls,Owls vs. Bears,2024-01-01,3,2\n"

@@ -180,7 +180,7 @@ def _with_teams(
     roster = identify(spellings if used.all() else spellings.filter(used), aliases)
     numbers = np.zeros(len(used), dtype=np.int32)
     numbers[used] = roster.numbers
-    rows = omissions.drop_self_play(_renumbered(rows, numbers[home], numbers[away]), roster.teams)
+    rows = omissions.drop_self_play(_renumbered(rows, numbers), roster.teams)
     games = Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
     if "listed_home" not in rows.columns:
         return games
@@ -190,8 +190,9 @@ def _with_teams(
     return with_mirrored_teams_merged(games, has_id)
 
 
-def _renumbered(rows: pl.DataFrame, home: Ints, away: Ints) -> pl.DataFrame:
-    return pl.DataFrame([pl.Series("home", home), pl.Series("away", away), *rows.get_columns()[2:]])
+def _renumbered(rows: pl.DataFrame, numbers: Ints) -> pl.DataFrame:
+    sides = [pl.Series(side, numbers.take(rows[side].to_numpy())) for side in ("home", "away")]
+    return pl.DataFrame([*sides, *rows.get_columns()[2:]])
 
 
 def _without_idle_teams(games: Games) -> Games:
@@ -200,7 +201,7 @@ def _without_idle_teams(games: Games) -> Games:
     if playing.all():
         return games
     numbers = np.cumsum(playing, dtype=np.int32) - 1
-    rows = _renumbered(games.rows, numbers[home], numbers[away])
+    rows = _renumbered(games.rows, numbers)
     return replace(games, rows=rows, teams=games.teams.filter(playing))
 
 

@@ -16,7 +16,7 @@ from levelrank.arrays import Bools, Floats
 from levelrank.errors import InputError, counted
 from levelrank.games.columns import hints
 from levelrank.games.columns.game_columns import DATE_ROLES, GameColumns
-from levelrank.games.columns.layouts import MEASURES, SCORE_WORDS, SHARED
+from levelrank.games.columns.layouts import MEASURES, OPINIONS, SCORE_WORDS, SHARED
 from levelrank.games.columns.results import read_results, read_scores
 from levelrank.games.formats.cells import BLANKS, as_text, numbers, vocabulary
 from levelrank.games.formats.sheet import SAMPLE_ROWS, key
@@ -229,7 +229,7 @@ def _names_no_side(top: GameColumns, result: int) -> bool:
     words = vocabulary(top.sheet.column(result))
     if top.layout.listed_twice:
         return False
-    if words - BLANKS <= {"-1", "0", "0.5", "1", "2"}:
+    if words - BLANKS <= {"-1", "0", "0.5", "1", "2"} or key(top.sheet.header[result]) in OPINIONS:
         return True
     if not words & {"w", "l", "win", "loss", "won", "lost"}:
         return False

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 FULL_NAMES = ("displayname", "fullname")
-SHORT_NAMES = ("abbreviation", "abbrev", "abbr", "title")  # taken if a side has no other name
+SHORT_NAMES = ("abbreviation", "abbrev", "abbr")  # taken if a side has no other name
 SIDE_NOUNS = "name|team|player|fighter|model|corner|side"  # "Red" stands for "Red corner"
 SCORE_WORDS = ("score", "points", "pts", "goals", "goal", "runs", "g")
 # What a score's heading counts. The two sides' scores count the same thing.
@@ -207,6 +207,8 @@ SITES = {
 OVERTIME_MARK = r"(?<![a-z])(ot[wl]?|overtime|a\.?e\.?t|extra[ _]time)(?![a-z])"
 SHOOTOUT_MARK = r"(^|[\d/(_] ?|final )(so[wl]?|pens?|penalties)\W*$|shoot[ _-]?out\W*$"
 
+OPINIONS = ("preference", "vote", "verdict")  # results, but no evidence against scores
+
 # Roles of any layout. Where several headings are present, the earliest here is taken.
 SHARED = {
     role: (role.replace("_", ""), *headings.split())
@@ -226,7 +228,7 @@ SHARED = {
         "game_id": "matchid fixtureid gamepk id",
         "score": "ft fulltime finalscore scoreft result",  # both sides', as in 3-1
         "result": "ftr res outcome wl result1 rslt matchresult gameresult winner winnername "
-        "winningteam winnerid matchwinner teamwinner preference vote verdict",
+        "winningteam winnerid matchwinner teamwinner " + " ".join(OPINIONS),
         "status": "gamestatus matchstatus statusname statustypename statustypedescription "
         "statusshort statusdetailedstate gamestatustext gamestate statustypestate state "
         "termination result outcome",

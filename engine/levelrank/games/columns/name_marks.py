@@ -20,8 +20,6 @@ def without_marks(
     sieve: Sieve, names: pl.Series, first: Ints, second: Ints
 ) -> tuple[pl.Series, Bools | None]:
     """The spellings without their marks, and the rows marked as neutral."""
-    if not names.str.contains(ANY_MARK).any():
-        return names, None
     neutral = None
     bare = names.str.replace(NEUTRAL_MARK, "")
     marked = (bare != names).to_numpy()

@@ -7,7 +7,7 @@ from levelrank.arrays import Bools
 from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.formats.cells import FLAGS, distinct, flags, translate
 
-_CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|abn|no[ _](contest|result)|n/?c|void|annulled"
+_CALLED_OFF = r"cancell?ed|canc?|abandoned|abd|abn|no[ _](contest|result)|void|annulled"
 _TO_COME = r"scheduled|not[ _](started|played)|unplayed|upcoming|preview|timed|ns|postponed|ppd"
 _TO_COME += r"|pstp?|in[ _](progress|play)|live|incomplete|unfinished|unterminated|suspended"
 # These say that a game is not over only as its status. Among remarks, Q1 may be a round.
@@ -26,7 +26,7 @@ UNPLAYED = rf"{_STATUS}({_CALLED_OFF}|{_TO_COME})\W*(\(.*)?$"
 IN_PLAY = rf"{_STATUS}({_PHASES})\W*$"
 FORFEIT = rf"{_STATUS}({_GIVEN_UP})"
 # In place of a score. Chess writes * for a game in play, and +/- or 1F-0F for one given up.
-UNPLAYED_SCORE = UNPLAYED + r"|^\W*(p|p-p|pp|v|vs)\W*$|^\*$"
+UNPLAYED_SCORE = UNPLAYED + r"|^\W*(p|p-p|pp|v|vs|n/?c)\W*$|^\*$"
 FORFEIT_SCORE = FORFEIT + r"|^\s*(\+ ?[-/:] ?-|- ?[-/:] ?\+|[01]f-[01]f)\s*$"
 DRAWN = r"(?i)^\W*(drawn?|tied?)\W*$"
 # In a tennis score. A retirement after some play counts, and one before any play does not.

@@ -147,7 +147,8 @@ def _reading(
     columns = GameColumns(
         sheet, layout, {role: _only(sheet, role, ats) for role, ats in candidates.items()}
     )
-    if not (settled & {roles[0], "score"} or layout.first_in_score):  # in chess, running totals
+    has_totals = layout.first_in_score and "result" in free.values()  # as chess pairings do
+    if not (settled & {roles[0], "score"} or has_totals):
         firsts, seconds = _with_plain_scores(columns, free, firsts, seconds)
     free = {
         at: free[at] for at in free if at not in (*firsts, *seconds, *columns.positions.values())

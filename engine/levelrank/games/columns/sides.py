@@ -8,7 +8,7 @@ import polars as pl
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError
 from levelrank.games.columns.game_columns import GameColumns
-from levelrank.games.columns.name_marks import without_marks
+from levelrank.games.columns.name_marks import ANY_MARK, without_marks
 from levelrank.games.columns.results import read_scores
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import as_text, distinct
@@ -42,6 +42,8 @@ def read_sides(
         spellings = tidy(names).to_frame("name")
     first, second = codes.reshape(2, -1)
     _drop_other_rows(columns, sieve, spellings["name"], first, second, schedule)
+    if not spellings["name"].str.contains(f"{ANY_MARK}|{NOBODY}").any():
+        return spellings, first, second, None
     _drop_byes(columns, sieve, spellings["name"], first, second)
     names, neutral = without_marks(sieve, spellings["name"], first, second)
     return spellings.with_columns(name=names), first, second, neutral

@@ -73,7 +73,8 @@ def _in_zone(
     if times is None:
         if zone:
             finding = f"{name}: the dates name no time zone, and so stand as written."
-            sieve.notes.append(Note("time zone", finding))
+            advice = "If they are times in UTC, put UTC in their heading, as in date_utc."
+            sieve.notes.append(Note("time zone", finding, advice=advice))
         return dates
     minutes, in_utc = times
     if zone:

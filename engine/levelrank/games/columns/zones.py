@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 
-import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Floats
@@ -31,24 +30,19 @@ def utc_minutes(column: pl.Series, label: str) -> tuple[Floats, bool] | None:
     number = {name: pl.col(name).cast(pl.Float64, strict=False) for name in parts.columns}
     afternoon = pl.col("half").str.to_lowercase() == "p"
     hour = (number["hour"] % 12 + 12 * afternoon).fill_null(number["hour"])
-    offset = (number["hours"] * 60 + number["minutes"].fill_null(0)) * pl.when(sign="-").then(
-        -1
-    ).otherwise(1)
+    sign = pl.when(sign="-").then(-1).otherwise(1)
+    offset = sign * (number["hours"] * 60 + number["minutes"].fill_null(0))
     in_utc = pl.col("utc").is_not_null() | any(word in key(label) for word in ("utc", "gmt"))
     unix = pl.lit(values).cast(pl.Float64, strict=False)
     seconds = pl.when(unix.abs() >= 5e9).then(unix / 1000).when(unix.abs() >= 1e8).then(unix)
-    clock, offset_ = (
-        parts.select(
-            clock=(hour * 60 + number["minute"]).fill_null(seconds // 60 % DAY),
-            offset=offset.fill_null(pl.when(in_utc | seconds.is_not_null()).then(0)),
-        )
-        .to_numpy()
-        .T
+    clocks, offsets = parts.select(
+        clock=(hour * 60 + number["minute"]).fill_null(seconds // 60 % DAY),
+        offset=offset.fill_null(pl.when(in_utc | seconds.is_not_null()).then(0)),
     )
     # Dates that were stored as timestamps all stand at midnight, and are no instants.
-    if not (clock[~np.isnan(offset_)] > 0).any():
+    if not (clocks.filter(offsets.is_not_null()) > 0).any():
         return None
-    return (clock - offset_)[codes], not np.nan_to_num(offset_).any()
+    return (clocks - offsets).to_numpy()[codes], bool((offsets == 0).all())
 
 
 def days_in_zone(days: pl.Series, minutes: Floats, zone: str) -> pl.Series:

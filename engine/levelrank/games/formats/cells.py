@@ -103,6 +103,8 @@ def numbers(column: pl.Series) -> tuple[Floats, Bools]:
     """Each cell's number, or NaN, and whether it holds something other than a number or a blank."""
     if column.dtype.is_numeric():
         values = column.cast(pl.Float64).to_numpy()
+        if column.dtype == pl.Int32 or not len(values) or _is_moderate(values):
+            return values, np.zeros(len(values), dtype=bool)
     else:
         column = as_text(column)
         parsed = column.cast(pl.Float64, strict=False)
@@ -115,6 +117,10 @@ def numbers(column: pl.Series) -> tuple[Floats, Bools]:
             values[odd] = translate(column.filter(odd), lambda text: _number(text, mark))
     wrong = (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)
     return (np.where(wrong, np.nan, values) if wrong.any() else values), wrong
+
+
+def _is_moderate(values: Floats) -> bool:
+    return bool(values.min() >= -LARGEST_NUMBER and values.max() <= LARGEST_NUMBER)
 
 
 def _decimal_mark(odd: pl.Series, column: pl.Series) -> str | None:

@@ -9,6 +9,7 @@ from levelrank.games.formats.cells import BLANKS, as_text
 from levelrank.games.formats.sheet import key
 from levelrank.games.formats.spelling import fold, one_spelling
 from levelrank.games.seasons import with_seasons
+from levelrank.games.side_tables.classes import info_of
 from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.side_tables.team_lists import OUTSIDERS
 from levelrank.games.table import CONFERENCES, DIVISIONS, Games
@@ -33,7 +34,7 @@ def with_divisions(games: Games, options: Options, known: Games | None = None) -
     if listed is not None:
         seasons = with_seasons(games, options).rows["season"] if known is None else rows["season"]
         rows = rows.with_columns(
-            _look_up(rows[side], seasons, listed).fill_null(rows[name]).alias(name)
+            info_of(rows[side], seasons, listed)["division"].fill_null(rows[name]).alias(name)
             for side, name in SIDES.items()
         )
     rows = _spelled_alike(rows, DIVISIONS, None if known is None else known.rows)
@@ -78,17 +79,6 @@ def _listed(games: Games, options: Options) -> pl.DataFrame | None:
     return None
 
 
-def _look_up(teams: pl.Series, seasons: pl.Series, listed: pl.DataFrame) -> pl.Series:
-    keys = ["team"]
-    if "season" in listed.columns and seasons.has_nulls():
-        listed = listed.sort("season").unique("team", keep="last")
-    elif "season" in listed.columns:
-        keys.append("season")
-        listed = listed.with_columns(pl.col("season").cast(pl.String))
-    wanted = pl.DataFrame({"team": teams, "season": seasons.cast(pl.String)})
-    return wanted.join(listed, keys, "left", maintain_order="left")["division"]
-
-
 def with_opponents_divisions(rows: pl.DataFrame) -> pl.DataFrame:
     """A team's log may give only its own division. An opponent's is in the opponent's own rows."""
     if not {"listed_home", *DIVISIONS} <= set(rows.columns):
@@ -96,6 +86,6 @@ def with_opponents_divisions(rows: pl.DataFrame) -> pl.DataFrame:
     own = pl.concat(rows.select("season", team=side, division=name) for side, name in SIDES.items())
     own = own.drop_nulls("division").unique().filter(pl.len().over("season", "team") == 1)
     return rows.with_columns(
-        rows[name].fill_null(_look_up(rows[side], rows["season"], own))
+        rows[name].fill_null(info_of(rows[side], rows["season"], own)["division"])
         for side, name in SIDES.items()
     )
