@@ -62,18 +62,15 @@ def smoothed_tables(games, settings):
         earlier = {t: played_by(t, lambda each: each["date"] < game["date"]) for t, _ in sides}
         for team, _ in sides:
             that_day = played_by(team, lambda each: each["date"] == game["date"])
-            first_games = 2 if is_late[team] else 5
+            first_games = 2 if is_late[team] else 25
             spread = variances.newcomer_opponents if is_late[team] else variances.opponents
             if earlier[team] < first_games:
                 yield state.row(*sides), 0, spread * first_games * that_day
         learning = sum(sign * handicap(team, earlier[team]) for team, sign in sides)
         others = [("home", 1 - game["neutral"]), ("rest", game["rest"]), ("inexperience", learning)]
-        margin, soft = game["home_score"] - game["away_score"], settings.softening
-        yield (
-            state.row(*sides, *others),
-            soft * np.arcsinh(margin / soft) if soft < 1e9 else margin,
-            1,
-        )
+        margin, (width, scale) = game["home_score"] - game["away_score"], settings.softening
+        softened = scale * width * np.arcsinh(margin / width) if np.isfinite(width) else margin
+        yield state.row(*sides, *others), softened, 1
 
     spread = dict.fromkeys(state.place, 1.0) | {("level", team): variances.level for team in teams}
     spread |= {"home": 0.25, "upper": variances.division, "lower": variances.division}
@@ -115,7 +112,9 @@ def smoothed_tables(games, settings):
             [state.row((t, 1), ("inexperience", handicap(t, played[t]))) for t in listed]
         )
         idle = np.array([period - active[team, season][-1] for team in listed])
-        drift = np.diag(variances.drift * idle * settings.period / 365)
+        last_day = max(game["date"] for game in games if game["season"] == season)
+        into_period = (last_day - opening[season]).days % settings.period
+        drift = np.diag(variances.drift * (idle * settings.period + into_period / 3) / 365)
         shared = {
             name: (mean[at], np.sqrt(settings.noise * covariance[at, at]))
             for name in ("home", "rest")

@@ -16,9 +16,10 @@ from scipy import special
 from levelrank.arrays import Floats
 from levelrank.linalg.sparse_rows import as_matrix, network_of, on_pattern
 from levelrank.linalg.system import System
-from levelrank.models.dynamic.likelihoods import NOISE_PRIOR_GAMES, softened
+from levelrank.models.dynamic.likelihoods import NOISE_PRIOR_GAMES
 from levelrank.models.dynamic.posterior import Equations, Posterior
 from levelrank.models.dynamic.settings import Settings, Variances
+from levelrank.models.dynamic.softening import Softening
 from levelrank.models.families.outcomes import Edges
 
 
@@ -87,14 +88,14 @@ class Trial:
             information -= np.outer(with_noise, with_noise) / self._dof
         return np.asarray(information / 2)
 
-    def value_of_softening(self, softening: float) -> float:
+    def value_of_softening(self, softening: Softening) -> float:
         """The part of the value that depends on the softening, on the scale of real margins."""
-        posterior, margin = self.posterior, self.posterior.nodes.record.margin
-        observed = softened(margin, softening)
+        posterior = self.posterior
+        observed = softening.soften(posterior.nodes.record.margin)
         weighted = posterior.likelihood.weight * observed
         rhs = posterior.nodes.game_rows.T @ weighted
         noise = self.evidence.noise(float(weighted @ observed - rhs @ posterior.system.solve(rhs)))
-        return float(-self._dof * np.log(noise) - np.log1p((margin / softening) ** 2).sum()) / 2
+        return float(-self._dof / 2 * np.log(noise) - np.log(softening.stretch(observed)).sum())
 
     def left_out(self) -> Edges:
         """Each game's edge as the other games give it."""

@@ -10,7 +10,7 @@ from levelrank.linalg.sparse_rows import sparse_rows
 from levelrank.models.dynamic.nodes import SIDES, inexperience
 from levelrank.models.dynamic.posterior import Posterior
 from levelrank.models.dynamic.prior import HOME_DRIFT, debut_precision
-from levelrank.models.dynamic.record import Fixtures
+from levelrank.models.dynamic.record import YEAR, Fixtures
 from levelrank.models.dynamic.settings import Settings
 from levelrank.models.dynamic.timeline import Timeline
 from levelrank.models.families.outcomes import Edges
@@ -23,10 +23,17 @@ class Projection(NamedTuple):
     own_variance: Floats
 
 
+def wander(timeline: Timeline, day: Ints, settings: Settings) -> Floats:
+    """The variance of a rating on a day about its period's rating, which is a mean up to then."""
+    return np.asarray(
+        settings.variances.drift * (timeline.elapsed(day) % settings.period) / (3 * YEAR)
+    )
+
+
 def strengths(
     posterior: Posterior, timeline: Timeline, teams: Ints, divisions: Ints, day: Ints
 ) -> Projection:
-    """Ratings on some days, apart from the effect of inexperience."""
+    """The ratings of some days' periods, apart from the effect of inexperience."""
     steps = posterior.nodes.steps_to(timeline, teams, divisions, day)
     variances = posterior.settings.variances
     return Projection(steps.mean(variances), steps.variance(variances))
@@ -38,7 +45,7 @@ def ratings(posterior: Posterior, teams: Ints, day: Ints) -> Projection:
     rows, variance = strengths(posterior, nodes.timeline, teams, np.zeros_like(teams), day)
     share = inexperience(nodes.record.games_by(teams, day), nodes.is_late(teams, day))
     learning = sparse_rows(nodes.size, (np.full(len(teams), nodes.inexperience), share))
-    return Projection(rows + learning, variance)
+    return Projection(rows + learning, variance + wander(nodes.timeline, day, posterior.settings))
 
 
 def home_advantages(posterior: Posterior, year: Ints) -> Projection:
@@ -71,6 +78,7 @@ class Forecast:
             (nodes.covariates[None], fixtures.covariates),
         )
         self._own = home.own_variance + away.own_variance + fixtures.at_home * venue.own_variance
+        self._own += 2 * wander(timeline, day, posterior.settings)
 
     def means(self) -> Floats:
         """Without errors, unless a team has never played."""

@@ -5,7 +5,7 @@ from scipy import linalg, sparse
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.sparse_rows import sparse_rows
-from levelrank.models.dynamic.forecasts import edges_of, home_advantages, strengths
+from levelrank.models.dynamic.forecasts import edges_of, home_advantages, strengths, wander
 from levelrank.models.dynamic.likelihoods import Likelihood, Margins, likelihood_of
 from levelrank.models.dynamic.nodes import SIDES, inexperience
 from levelrank.models.dynamic.posterior import Posterior
@@ -63,6 +63,7 @@ class Filter:
         teams = self.teams.searchsorted(fixtures.teams)
         rows, played = self._rows(fixtures, teams), self.played[teams]
         variance = self._variances(rows) + self._drift(fixtures.day) * (played > 0).sum(axis=1)
+        variance += 2 * wander(self._timeline, fixtures.day, self._settings)
         gap = self._mean[teams] @ SIDES
         return edges_of(
             gap, rows @ self._mean - gap, variance, played, self._is_late[teams], self._settings
@@ -73,8 +74,9 @@ class Filter:
         places = self.teams.searchsorted(teams)
         share = inexperience(self.played[places], self._is_late[places])
         rows = sparse_rows(len(self._mean), (places, 1), (len(self.teams) + 1, share))
-        with_mean = rows @ (self._covariance @ (weights @ rows))
-        variance = self._variances(rows) - 2 * with_mean + weights @ with_mean
+        own = wander(self._timeline, self._record.day[[self._known - 1]], self._settings)
+        with_mean = rows @ (self._covariance @ (weights @ rows)) + own * weights
+        variance = self._variances(rows) + own - 2 * with_mean + weights @ with_mean
         return rows @ self._mean, np.where(weights == 1, 0, self._settings.noise * variance.clip(0))
 
     def _period_of(self, day: Ints) -> Ints:

@@ -41,18 +41,8 @@ Likelihood = Margins | Wins
 def likelihood_of(record: Record, settings: Settings) -> Likelihood:
     if not settings.uses_margins:
         return Wins(record.result, record.weight)
-    observed = softened(record.margin, settings.softening)
+    observed = settings.softening.soften(record.margin)
     return Margins(observed, record.weight / settings.usual_weight)
-
-
-def softened(margin: Floats, softening: float) -> Floats:
-    """Close games count in full, and routs for less."""
-    return margin if np.isinf(softening) else softening * np.arcsinh(margin / softening)
-
-
-def in_points(edge: Floats, softening: float) -> Floats:
-    """The margin that softens to this edge."""
-    return edge if np.isinf(softening) else softening * np.sinh(edge / softening)
 
 
 def degrees_of_freedom(settings: Settings) -> float:

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import optimize, special
 
 from levelrank.arrays import Floats
-from levelrank.models.dynamic.likelihoods import degrees_of_freedom, in_points
+from levelrank.models.dynamic.likelihoods import degrees_of_freedom
 from levelrank.models.dynamic.settings import Settings
+from levelrank.models.dynamic.softening import Softening
 from levelrank.models.families.outcomes import Chances, Edges, MarginOutcomes, Outcomes, WinOutcomes
 
 MOST_TIE_RATE = 1.9  # at which 95% of even games are tied
@@ -22,11 +23,11 @@ class SoftenedOutcomes(MarginOutcomes):
     A game is tied if its margin falls within a band about zero.
     """
 
-    softening: float
+    softening: Softening
 
     def expected(self, edges: Edges) -> Edges:
-        stretch = np.cosh(edges.mean / self.softening)
-        return Edges(in_points(edges.mean, self.softening), stretch**2 * edges.variance)
+        stretch = self.softening.stretch(edges.mean)
+        return Edges(self.softening.in_points(edges.mean), stretch**2 * edges.variance)
 
     def win_chance(self, edges: Edges) -> Floats:
         return self._beyond(edges.mean, edges)
@@ -42,13 +43,13 @@ class SoftenedOutcomes(MarginOutcomes):
     def columns(self, edges: Edges, confidence: float) -> dict[str, Floats]:
         half_width = special.stdtrit(self.dof, (1 + confidence) / 2) * self._spread(edges)
         return {
-            "prediction_low": in_points(edges.mean - half_width, self.softening),
-            "prediction_high": in_points(edges.mean + half_width, self.softening),
+            "prediction_low": self.softening.in_points(edges.mean - half_width),
+            "prediction_high": self.softening.in_points(edges.mean + half_width),
         }
 
     def sample(self, edge: Floats, random: np.random.Generator) -> Floats:
         soft = MarginOutcomes(game_variance=self.game_variance).sample(edge, random)
-        size = in_points(np.abs(soft), self.softening)
+        size = self.softening.in_points(np.abs(soft))
         if self.whole_scores:
             size = np.maximum(np.rint(size), 1)
         if self.tie_rate:

@@ -12,8 +12,9 @@ from levelrank.models.dynamic.nodes import SIDES, Nodes, level_parts
 from levelrank.models.dynamic.record import Careers
 from levelrank.models.dynamic.settings import Variances
 
-# A team is drawn towards the opponents of its first games. A newcomer's are already well known.
-FOUNDERS_GAMES = 5
+# A team is drawn towards the opponents of its first games. Founders spread that pull thinly, since
+# their first games are often those between the layers of a league.
+FOUNDERS_GAMES = 25
 NEWCOMERS_GAMES = 2
 
 # Variances that the games say too little about to be worth estimating, as multiples of a game's.

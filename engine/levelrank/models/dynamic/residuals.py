@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Bools, Floats, Ints, ratio
-from levelrank.models.dynamic.likelihoods import degrees_of_freedom, in_points
+from levelrank.models.dynamic.likelihoods import degrees_of_freedom
 from levelrank.models.dynamic.posterior import Posterior
 from levelrank.models.estimate import NamedArrays
 from levelrank.models.families.snooping import FALSE_ALARM
@@ -20,7 +20,7 @@ def columns(posterior: Posterior, games: Ints, critical_t: float) -> NamedArrays
     if settings.uses_margins:
         steps = (0, -1, 1, -critical_t, critical_t)
         adjusted, below, above, low, high = (
-            in_points(edge + n * se, settings.softening) for n in steps
+            settings.softening.in_points(edge + n * se) for n in steps
         )
         own = {"adjusted": adjusted, "se": (above - below) / 2, "low": low, "high": high}
         observed = record.margin[games]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats
+from levelrank.models.dynamic.softening import Softening
 
 
 class Variances(NamedTuple):
@@ -39,5 +40,5 @@ class Settings:
     games: int  # how many the settings were estimated from
     usual_weight: float = 1.0  # of a game whose margin has the variance `noise`
     noise: float = 1.0  # in points squared; 1 for wins
-    softening: float = np.inf  # points; a margin m counts as s·asinh(m / s)
+    softening: Softening = Softening()
     tie_rate: float = 0.0

@@ -43,7 +43,7 @@ def details_of(posterior: Posterior) -> Details:
         "shrinkage_games": game / first_rating,
         "division_spread": spread(variances.division) if nodes.coding.divisions else None,
         "inexperience": float(newcomers[1]) if has_newcomers else None,
-        "softening": settings.softening if math.isfinite(settings.softening) else None,
+        "softening": settings.softening.width if math.isfinite(settings.softening.width) else None,
         "period_days": settings.period if drifts else None,
         "tuning_games": settings.games,
     }

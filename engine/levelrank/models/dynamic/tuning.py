@@ -11,9 +11,10 @@ from levelrank.models.dynamic.posterior import Equations
 from levelrank.models.dynamic.record import Coding, Record
 from levelrank.models.dynamic.sampling import period_of, tuning_games
 from levelrank.models.dynamic.settings import Settings, Variances
+from levelrank.models.dynamic.softening import Softening
 from levelrank.models.dynamic.timeline import Timeline
 
-# Where the search starts, and the centre of a weak prior that decides what thin data cannot.
+# The centre of a weak prior that decides what thin data cannot.
 USUAL = Variances(
     drift=0.05,
     form=0.125,
@@ -25,9 +26,10 @@ USUAL = Variances(
     carry_over=0.6,
 )
 USUAL_DOUBT = np.array([1.5, 1.5, 2, 2, 2, 2, 2, 1.5])  # standard deviations of their logarithms
+LAYERED = 100.0  # times the usual variance of levels
 LOGISTIC_VARIANCE = np.pi**2 / 3  # the noise behind a win, in log odds
 
-SOFTENINGS = (np.inf, 4.0, 2.5, 1.6, 1.0)  # in usual margins
+WIDTHS = (4.0, 2.5, 1.6, 1.0)  # of the softenings that are tried, in usual margins
 CLEAR_GAIN = 3.0  # of log likelihood, without which margins are left as they are
 SMALL_GAIN = 0.1  # at which the search stops
 LONGEST_STEP = 2.0
@@ -72,8 +74,11 @@ def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Set
         usual_weight=float(games.weight.mean()),
     )
     evidence = Evidence(Equations(games, coding, settings), settings)
-    best = _climb(evidence.at(settings), usual)
-    if uses_margins and np.isfinite(softening := _best_softening(best)):
+    # A layered league has a second, false peak, at which its layers are all alike. Starting with
+    # levels far apart passes it by.
+    apart = settings.variances._replace(level=LAYERED * settings.variances.level)
+    best = _climb(evidence.at(replace(settings, variances=apart)), usual)
+    if uses_margins and (softening := _best_softening(best)):
         best = _climb(evidence.at(replace(best.settings, softening=softening)), usual)
     is_tie = (games.result == 0.5).astype(np.float64)
     if not is_tie.any():
@@ -107,7 +112,11 @@ def _climb(trial: Trial, usual: Floats) -> Trial:
     return trial
 
 
-def _best_softening(trial: Trial) -> float:
-    choices = trial.evidence.usual_margin * np.array(SOFTENINGS)
-    values = np.array([trial.value_of_softening(choice) for choice in choices])
-    return float(choices[values.argmax()]) if values.max() > values[0] + CLEAR_GAIN else np.inf
+def _best_softening(trial: Trial) -> Softening | None:
+    """The one that fits best, if that is clearly better than none."""
+    margin = trial.posterior.nodes.record.margin
+    if not margin.any():
+        return None
+    choices = (Softening.of(margin, width * trial.evidence.usual_margin) for width in WIDTHS)
+    value, best = max((trial.value_of_softening(choice), choice) for choice in choices)
+    return best if value > trial.value_of_softening(Softening()) + CLEAR_GAIN else None

@@ -1,0 +1,35 @@
+"""Counting routs for less than their margins, in leagues where that fits the games better."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from levelrank.arrays import Floats
+
+
+class Softening(NamedTuple):
+    """A margin m counts as scale·width·asinh(m / width). By default, that is m itself."""
+
+    width: float = np.inf  # in points
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, margin: Floats, width: float) -> "Softening":
+        """With the scale at which a softened point is worth a real one, over these margins."""
+        unscaled = cls(width).soften(margin)
+        return cls(width, float(margin @ unscaled / (unscaled @ unscaled)))
+
+    def soften(self, margin: Floats) -> Floats:
+        if np.isinf(self.width):
+            return margin
+        return self.scale * self.width * np.arcsinh(margin / self.width)
+
+    def in_points(self, edge: Floats) -> Floats:
+        """The margin that softens to an edge."""
+        if np.isinf(self.width):
+            return edge
+        return self.width * np.sinh(edge / (self.scale * self.width))
+
+    def stretch(self, edge: Floats) -> Floats:
+        """How many points one more unit of an edge is worth."""
+        return np.cosh(edge / (self.scale * self.width)) / self.scale
