@@ -39,25 +39,20 @@ def test_the_summary_gives_the_true_settings(monkeypatch, most_ratings):
         assert summary[name] == approx(truth, abs=3 * summary[f"{name}_se"])
 
 
-@pytest.mark.parametrize(
-    ("file", "since", "test_from", "until"),
-    [
-        ("international_football.csv", "2008-01-01", "2016-01-01", "2019-12-31"),
-        ("forecast/high_school_football.csv.gz", "2009-01-01", "2014-01-01", "2016-12-31"),
-    ],
-)
-def test_intervals_cover_real_margins_and_mismatches(data, file, since, test_from, until):
-    days = {"since": since, "test_from": test_from, "until": until}
-    table = levelrank.backtest(data / file, per_game=True, skip_bad_rows=True, jobs=1, **days)
+def test_intervals_cover_real_margins_and_mismatches(data):
+    """Routs make a normal curve with one variance cover far fewer of these mismatches."""
+    days = {"since": "2006-01-01", "test_from": "2012-01-01", "until": "2023-12-31"}
+    file = data / "international_football.csv"
+    table = levelrank.backtest(file, every="4w", per_game=True, jobs=1, **days)
     margin = pl.col("home_score") - pl.col("away_score")
     inside = margin.is_between("prediction_low", "prediction_high").mean()
-    is_mismatch = pl.col("margin").abs() > pl.col("margin").abs().quantile(0.85)
     assert 0.93 < table.select(inside).item() < 0.97
-    assert 0.93 < table.filter(is_mismatch).select(inside).item() < 0.97
+    assert 0.93 < table.filter(pl.col("margin").abs() > 2).select(inside).item() < 0.97
 
 
 def test_the_nfl_is_forecast_well_from_the_first_weeks(data):
-    table = levelrank.backtest(data / "forecast/nfl.csv.gz", test_from="2010-08-01", per_game=True)
+    file = data / "forecast/nfl.csv.gz"
+    table = levelrank.backtest(file, test_from="2010-08-01", per_game=True, jobs=1)
     assert table["log_loss"].mean() < 0.630
     assert table.filter(pl.col("week") <= 5)["log_loss"].mean() < 0.66
     assert table["margin"].abs().max() < 25

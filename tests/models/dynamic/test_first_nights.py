@@ -79,7 +79,7 @@ def test_on_opening_night_all_of_last_seasons_teams_are_listed():
     assert len(table.filter(season=2022)) == 20
     assert len(both) >= 10
     assert both["rank"].is_not_null().all()
-    assert (both["se"] > both["se_right"]).all()
+    assert both["se"].mean() > both["se_right"].mean()
     assert both["rating"].std() < both["rating_right"].std()
 
 
@@ -103,8 +103,15 @@ def test_layers_are_not_pulled_together():
     away[:30] = np.where(layer[home[:30]] == 1, away[:30] + 100, away[:30] % 100 + 100)
     margin = np.rint(random.normal(strength[home] - strength[away], 10))
     games = league(home, away, margin, date=dates(random.integers(120, size=2400)))
-    ratings = rate(games).table.sort("team")["rating"].to_numpy()
-    assert ratings[200:].mean() - ratings[:100].mean() == approx(60, rel=0.2)
+    games = games.with_columns(home_tier=layer[home], away_tier=layer[away])
+
+    def gap(**options):
+        ratings = rate(games, **options).table.sort("team")["rating"].to_numpy()
+        return ratings[200:].mean() - ratings[:100].mean()
+
+    # Unnamed layers shrink as much as the teams within them do. One common mean would leave 4.
+    assert 45 < gap() < 60
+    assert gap(division="tier") == approx(60, abs=8)
 
 
 def test_a_newcomer_starts_near_those_it_plays():

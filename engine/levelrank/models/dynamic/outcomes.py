@@ -9,7 +9,7 @@ from scipy import optimize, special
 
 from levelrank.arrays import Floats
 from levelrank.models.dynamic.likelihoods import degrees_of_freedom
-from levelrank.models.dynamic.settings import Settings
+from levelrank.models.dynamic.settings import Mismatch, Settings
 from levelrank.models.dynamic.softening import Softening
 from levelrank.models.families.outcomes import Chances, Edges, MarginOutcomes, Outcomes, WinOutcomes
 
@@ -24,6 +24,7 @@ class SoftenedOutcomes(MarginOutcomes):
     """
 
     softening: Softening
+    mismatch: Mismatch
 
     def expected(self, edges: Edges) -> Edges:
         stretch = self.softening.stretch(edges.mean)
@@ -41,7 +42,9 @@ class SoftenedOutcomes(MarginOutcomes):
         return edges.variance / self._spread(edges) ** 2
 
     def columns(self, edges: Edges, confidence: float) -> dict[str, Floats]:
-        half_width = special.stdtrit(self.dof, (1 + confidence) / 2) * self._spread(edges)
+        lead = np.abs(edges.mean) / math.sqrt(self.game_variance)
+        spread = self._spread(edges) * np.sqrt(self.mismatch.factor(lead))
+        half_width = special.stdtrit(self.dof, (1 + confidence) / 2) * spread
         return {
             "prediction_low": self.softening.in_points(edges.mean - half_width),
             "prediction_high": self.softening.in_points(edges.mean + half_width),
@@ -83,4 +86,5 @@ def outcomes_of(settings: Settings, whole_scores: bool = False) -> Outcomes:
         tie_rate=settings.tie_rate,
         whole_scores=whole_scores,
         softening=settings.softening,
+        mismatch=settings.mismatch,
     )

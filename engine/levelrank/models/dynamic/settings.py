@@ -9,6 +9,9 @@ from scipy import special
 from levelrank.arrays import Floats
 from levelrank.models.dynamic.softening import Softening
 
+MOST_SQUARED_ERROR = 16  # so that a mistyped score does not count
+SLOPE_RIDGE = 200  # as from a prior of ±0.1
+
 
 class Variances(NamedTuple):
     """How far ratings spread and move, each as a multiple of one game's variance."""
@@ -31,6 +34,25 @@ class Variances(NamedTuple):
         return np.append(np.log(self[:-1]), special.logit(self.carry_over))
 
 
+class Mismatch(NamedTuple):
+    """How the variance of a forecast's error changes with the lead, in units of the noise's sd.
+
+    It grows where routs know no limit, and falls where a side that is far ahead eases off.
+    """
+
+    usual_lead: float = 0.0
+    slope: float = 0.0
+
+    @classmethod
+    def of(cls, lead: Floats, errors: Floats) -> "Mismatch":
+        """A ridge regression of the squares of some standardised errors."""
+        centred, excess = lead - lead.mean(), np.minimum(errors**2, MOST_SQUARED_ERROR) - 1
+        return cls(float(lead.mean()), float(centred @ excess / (centred @ centred + SLOPE_RIDGE)))
+
+    def factor(self, lead: Floats) -> Floats:
+        return np.asarray(1 + self.slope * (lead - self.usual_lead)).clip(0.7, 2)
+
+
 @dataclass(frozen=True)
 class Settings:
     uses_margins: bool
@@ -41,4 +63,5 @@ class Settings:
     usual_weight: float = 1.0  # of a game whose margin has the variance `noise`
     noise: float = 1.0  # in points squared; 1 for wins
     softening: Softening = Softening()
+    mismatch: Mismatch = Mismatch()
     tie_rate: float = 0.0

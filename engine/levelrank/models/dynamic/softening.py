@@ -1,10 +1,13 @@
 """Counting routs for less than their margins, in leagues where that fits the games better."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from levelrank.arrays import Floats
+
+WIDE_MARGIN = 0.9  # quantile; ratings rest mostly on margins of about this size
 
 
 class Softening(NamedTuple):
@@ -15,9 +18,9 @@ class Softening(NamedTuple):
 
     @classmethod
     def of(cls, margin: Floats, width: float) -> "Softening":
-        """With the scale at which a softened point is worth a real one, over these margins."""
-        unscaled = cls(width).soften(margin)
-        return cls(width, float(margin @ unscaled / (unscaled @ unscaled)))
+        """With the scale at which a wide margin counts as itself, so that ratings are in points."""
+        wide = float(np.quantile(np.abs(margin), WIDE_MARGIN)) / width
+        return cls(width, wide / math.asinh(wide) if wide else 1.0)
 
     def soften(self, margin: Floats) -> Floats:
         if np.isinf(self.width):

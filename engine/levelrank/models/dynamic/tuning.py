@@ -10,7 +10,7 @@ from levelrank.models.dynamic.outcomes import outcomes_of
 from levelrank.models.dynamic.posterior import Equations
 from levelrank.models.dynamic.record import Coding, Record
 from levelrank.models.dynamic.sampling import period_of, tuning_games
-from levelrank.models.dynamic.settings import Settings, Variances
+from levelrank.models.dynamic.settings import Mismatch, Settings, Variances
 from levelrank.models.dynamic.softening import Softening
 from levelrank.models.dynamic.timeline import Timeline
 
@@ -80,11 +80,24 @@ def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Set
     best = _climb(evidence.at(replace(settings, variances=apart)), usual)
     if uses_margins and (softening := _best_softening(best)):
         best = _climb(evidence.at(replace(best.settings, softening=softening)), usual)
+    return _calibrated(best)
+
+
+def _calibrated(trial: Trial) -> Settings:
+    """With the intervals and the tie rate that suit each game's forecast from the others."""
+    settings, games = trial.settings, trial.posterior.nodes.record
     is_tie = (games.result == 0.5).astype(np.float64)
+    if not (settings.uses_margins or is_tie.any()):
+        return settings
+    edges, likelihood = trial.left_out(), trial.posterior.likelihood
+    if settings.uses_margins:
+        spread = np.sqrt(edges.variance + settings.noise / likelihood.weight)
+        lead, errors = np.abs(edges.mean) / settings.noise**0.5, likelihood.observed - edges.mean
+        settings = replace(settings, mismatch=Mismatch.of(lead, errors / spread))
     if not is_tie.any():
-        return best.settings
-    outcomes = outcomes_of(best.settings).matching_ties(best.left_out(), games.weight, is_tie)
-    return replace(best.settings, tie_rate=outcomes.tie_rate)
+        return settings
+    outcomes = outcomes_of(settings).matching_ties(edges, games.weight, is_tie)
+    return replace(settings, tie_rate=outcomes.tie_rate)
 
 
 def _climb(trial: Trial, usual: Floats) -> Trial:
@@ -115,8 +128,6 @@ def _climb(trial: Trial, usual: Floats) -> Trial:
 def _best_softening(trial: Trial) -> Softening | None:
     """The one that fits best, if that is clearly better than none."""
     margin = trial.posterior.nodes.record.margin
-    if not margin.any():
-        return None
     choices = (Softening.of(margin, width * trial.evidence.usual_margin) for width in WIDTHS)
     value, best = max((trial.value_of_softening(choice), choice) for choice in choices)
     return best if value > trial.value_of_softening(Softening()) + CLEAR_GAIN else None
