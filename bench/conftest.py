@@ -14,12 +14,11 @@ from tests.conftest import data  # noqa: F401
 
 RELEASED = "340e262"  # the commit of version 0.1.0
 SECONDS_EACH = 1
-LONGEST_ENTRY = 300  # seconds, with its preparation
+LONGEST_ENTRY, LONGEST_OPTIONAL = 180, 1800  # seconds, with the preparation
 
 
 def pytest_addoption(parser):
     parser.addoption("--games", type=Path, help="race the peers on this games file")
-    parser.addoption("--peer-timeout", type=float, default=120, help="seconds for one run")
     parser.addoption("--results", type=Path, help="add each entry to this file as it ends")
 
 
@@ -30,10 +29,11 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
-def _time_limit():
-    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"timed out at {LONGEST_ENTRY} s"))
-    signal.alarm(LONGEST_ENTRY)
-    yield
+def time_limit(request):
+    seconds = LONGEST_OPTIONAL if "optional" in request.keywords else LONGEST_ENTRY
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"timed out at {seconds} s"))
+    signal.alarm(seconds)
+    yield seconds
     signal.alarm(0)
 
 
@@ -73,7 +73,7 @@ def repeat(benchmark):
 
 
 @pytest.fixture
-def race(benchmark, repeat, request, tmp_path):
+def race(benchmark, repeat, time_limit, tmp_path):
     """Time a contender in its own process, and give its answer, or None if a peer failed.
 
     The rows of one `work` are compared with its first, which is ours. `engine` is a folder that
@@ -82,11 +82,10 @@ def race(benchmark, repeat, request, tmp_path):
 
     def run(work, label, contender, engine=None, is_peer=False, **arguments):
         is_peer |= contender.startswith("peers.")
-        timeout = request.config.getoption("peer_timeout") if is_peer else LONGEST_ENTRY
         benchmark.group = work
         benchmark.extra_info["label"] = label
         python = PEER_PYTHON if is_peer else sys.executable
-        worker = Worker(python, contender, arguments, timeout, engine)
+        worker = Worker(python, contender, arguments, time_limit - 10, engine)
         try:
             worker.ask("ready")
             repeat(lambda: worker.ask("run"))

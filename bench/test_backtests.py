@@ -16,7 +16,7 @@ LEAGUES = {
         ("NBA", "dynamic"),
         ("NBA", "least-squares"),
         ("NBA", "elo"),
-        ("tennis", "dynamic"),
+        pytest.param("tennis", "dynamic", marks=pytest.mark.optional),
         ("tennis", "elo"),
     ],
 )

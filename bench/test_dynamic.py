@@ -1,6 +1,5 @@
 """The dynamic model from a frame, with its variances estimated. Its backtests are elsewhere."""
 
-import signal
 from datetime import timedelta
 
 import numpy as np
@@ -74,10 +73,9 @@ def test_whr(race, benchmark, tennis, iterations):
         assert forecast_loss(benchmark, answer) < 0.69
 
 
-# Its own default of 100 iterations takes many minutes: run that with --peer-timeout 1500.
-@pytest.mark.parametrize("iterations", [10, pytest.param(100, marks=pytest.mark.optional)])
-def test_kickscore(race, benchmark, request, tennis, iterations):
-    signal.alarm(int(2 * request.config.getoption("peer_timeout")))
+@pytest.mark.optional
+@pytest.mark.parametrize("iterations", [10, 100])  # a minute or two; and its own default
+def test_kickscore(race, benchmark, tennis, iterations):
     work, label = "Tennis through time, with errors", f"kickscore, {iterations} iterations at most"
     if answer := race(
         work, label, "dynamic.kickscore", is_peer=True, iterations=iterations, **tennis

@@ -9,6 +9,7 @@ from bench.inputs import YOURS, numbered, simulated
 
 WOMEN, TENNIS, MEN = "2,020 women's teams", "tennis", "a men's season"
 SMALL, SEASON, LARGE = simulated(2000, 0.01), simulated(350, 1), simulated(20_000, 0.01)
+MIXED = simulated(100_000, 0.004)
 LABELS = {
     "selinv": "SelInv, given the normal matrix",
     "dense_inverse": "dense NumPy inverse",
@@ -27,7 +28,7 @@ CARDS = {
         SMALL: WITH_SE[:3],
         LARGE: ["selinv", "cholmod_solves"],
         simulated(100_000, 0.0005): ["selinv"],
-        simulated(100_000, 0.004): ["selinv"],
+        MIXED: ["selinv"],
         YOURS: WITH_SE,
     },
     "test_least_squares_alone": {name: ["lsqr", "rankit"] for name in (WOMEN, SMALL, LARGE, YOURS)},
@@ -35,7 +36,12 @@ CARDS = {
     "test_bradley_terry_alone": {name: ["evalica"] for name in (WOMEN, TENNIS, SMALL, YOURS)},
     "test_dual_proportion": {name: ["stopped", "in full"] for name in (MEN, SEASON, YOURS)},
 }
-HOPELESS = [(WOMEN, "statsmodels"), (LARGE, "cholmod_solves"), (WOMEN, "evalica")]
+OPTIONAL = [
+    *[(WOMEN, peer) for peer in ("statsmodels", "choix", "evalica")],
+    *[(MIXED, peer) for peer in (None, "selinv")],
+    (SMALL, "arena_rank"),
+    (LARGE, "cholmod_solves"),
+]
 ANSWERS = {}  # of our timed fits, by work
 
 
@@ -43,7 +49,7 @@ def pytest_generate_tests(metafunc):
     own = metafunc.config.getoption("games") is not None
     card = CARDS[metafunc.function.__name__]
     entries = [
-        pytest.param(league, peer, marks=pytest.mark.optional if (league, peer) in HOPELESS else ())
+        pytest.param(league, peer, marks=pytest.mark.optional if (league, peer) in OPTIONAL else ())
         for league in card
         if (league == YOURS) == own
         for peer in [None, *card[league]]
