@@ -174,6 +174,12 @@ def test_a_broken_view_is_passed_over(sqlite):
     assert listed(read_games(sqlite, Options())) == GAMES
 
 
+def test_flags_and_names_may_come_as_bytes(sqlite):
+    query = "select cast('Köln' as blob) as home, 'Owls' as away, 'H' as result, x'01' as neutral"
+    games = read_games(sqlite, Options(query=query))
+    assert listed(games, "at_home") == [("Köln", "Owls", None, None, False)]
+
+
 def test_a_missing_database_is_called_missing(tmp_path):
     assert "no such file" in refusal(str(tmp_path / "league.db"), query="select 1")
 

@@ -140,7 +140,13 @@ def _typed(cells: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds and any(kinds <= plain for plain in PLAIN_KINDS):
         return pl.Series(cells, strict=False)
-    return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    return pl.Series([None if cell is None else _text(cell) for cell in cells], dtype=pl.String)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bytes):  # MySQL gives its flags, of type bit(1), so
+        return str(cell[0]) if cell in (b"\0", b"\1") else cell.decode(errors="backslashreplace")
+    return str(cell)
 
 
 def _failure(source: Path | Server, name: str, error: BaseException, connected: bool) -> InputError:
