@@ -14,6 +14,7 @@ import polars as pl
 
 from levelrank.api.season import spans_seasons
 from levelrank.games.cleaning.names import UNKNOWN, find_teams, match_teams
+from levelrank.games.read import NoGamesError as NoGamesError
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season as Season
 from levelrank.games.seasons import split_seasons as split_seasons

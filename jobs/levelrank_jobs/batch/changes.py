@@ -4,9 +4,6 @@ from collections.abc import Collection
 
 import polars as pl
 
-# Of the teams in both tables, the share of a group that may have joined or left it. A stray pair
-# that links up with thousands moves their scale no more than a newcomer does.
-MOST_REGROUPED = 0.02
 GROUPS = ["season", "group", "group_then"]
 
 
@@ -43,8 +40,8 @@ def _on_one_scale(anchors: Collection[str]) -> pl.Expr:
     """Each group has its own zero and its own ranks, so they hold only while it is one group."""
     in_both = pl.col("group_then").is_not_null()
     shared = pl.len().over(GROUPS)
-    met = pl.max_horizontal(in_both.sum().over("season", side) for side in GROUPS[1:])
-    is_same_group = shared >= (1 - MOST_REGROUPED) * met
+    is_whole = (shared == in_both.sum().over("season", side) for side in ("group", "group_then"))
+    is_same_group = pl.all_horizontal(is_whole)
     is_mostly_known = 2 * shared > pl.max_horizontal("size", "size_then")
     # An anchor moves the zero of the group that it enters.
     is_anchor = pl.col("team").is_in(list(anchors))

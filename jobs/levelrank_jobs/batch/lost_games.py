@@ -1,81 +1,64 @@
 """A guard against exports that are cut short: a league must still have the games it published."""
 
-import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from levelrank.api.units import NoGamesError
 from levelrank.errors import InputError, counted, examples
 from levelrank.options import Options
-from levelrank_jobs.batch.cache import Cache, key_of, pack, unpack
-from levelrank_jobs.batch.folder import TALLIES
+from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.plan import Plan, Setting
+from levelrank_jobs.batch.tally import Tally, count_missing, last_tally, row_ends
 
 A_FEW = 5  # games; fewer in a tiny league, and one in a thousand in a large one
 # Under other values of these, the same files give other games, so there is nothing to compare.
 REGROUPING = ("season_starts", "all_together", "pool_outside", "column", "query")
-TAIL_BYTES = 4096
+WHOLE = "Check that the export is whole."
 ACCEPT = "If that is right, run once with --accept-fewer-games."
 
 
-@dataclass(frozen=True)
-class Tally:
-    """The games behind a league's tables, and what they were read from."""
-
-    games: pl.DataFrame  # season, date, teams and scores; from a manifest, the seasons alone
-    source: list[str]
-    options: dict[str, Any]
-    digests: list[str]  # of the games files
-    row_ends: dict[str, list[int]]  # for each text file, the positions of its last line breaks
-
-    @classmethod
-    def of(cls, games: pl.DataFrame, plan: Plan, read: dict[str, str]) -> "Tally":
-        public, options = plan.public, plan.entry.options
-        ends = {public(name): _row_ends(Path(name)) for name in read}
-        digests = _games_digests(public(read), plan)
-        return cls(games, public(plan.entry.shown_source), public(options), digests, ends)
-
-    def packed(self) -> bytes:
-        about = {name: value for name, value in vars(self).items() if name != "games"}
-        return pack(about, {"games": self.games}, small=True)
-
-
-def check(games: pl.DataFrame, read: dict[str, str], plan: Plan, setting: Setting) -> None:
-    """Refuse `games` if too many are gone. Else set their tally aside, to be kept if they are
-    published. `read` has the hashes of their files."""
-    now, then = Tally.of(games, plan, read), _last_tally(plan, setting)
-    if then and not setting.accepts_fewer_games:
-        _refuse_losses(now, then)
+def checked(now: Tally, plan: Plan, setting: Setting) -> Tally:
+    """Refuse a league if too many games are gone. Else give the tally to publish with it."""
+    then = last_tally(plan, setting.output)
+    if then is None:
+        return now
+    # If the files are the same, only the options can have chosen fewer games.
+    if now.digests != then.digests and not setting.accepts_fewer_games:
+        _refuse_cut_row(now, then)
+        if _reads_alike(now, then):
+            _refuse_lost_results(now, then)
+            if _forecasts_from_games(plan.entry):
+                _refuse_lost_schedule(now, then)
     # A replayed night must not lower the bar for the nights to come.
-    is_kept = not (setting.replayed and then and _is_behind(now, then))
-    setting.cache.put(plan.key("tally"), now.packed() if is_kept else b"")
+    return then if setting.replayed and _is_behind(now, then) else now
 
 
-def new_tally(plan: Plan, setting: Setting) -> dict[Path, bytes]:
-    """The file to write together with the league's tables, if there is one."""
-    content = setting.cache.require(plan.key("tally"))
-    return _store(setting).file(key_of(plan.entry.folder), content) if content else {}
+@contextmanager
+def told_with_errors(plan: Plan, setting: Setting) -> Iterator[None]:
+    """An export may be cut so short that it cannot be read. Add the loss to the reader's error."""
+    try:
+        yield
+    except InputError as error:
+        if (then := last_tally(plan, setting.output)) is None:
+            raise
+        published = f"{counted(len(then.games), 'game')} last published"
+        if isinstance(error, NoGamesError):
+            loss = f"Of the {published}, all are gone; the input now has 0."
+        elif shrunk := _shrunk_files(plan, then):
+            loss = f"{shrunk[0]} is shorter than it was for the {published}."
+        else:
+            raise
+        remedy = "Once it can be rated, --accept-fewer-games will publish it with fewer."
+        raise InputError(f"{error.message} {loss} {WHOLE} {remedy}") from None
 
 
-def _store(setting: Setting) -> Cache:
-    return Cache(setting.output / TALLIES)
-
-
-def _last_tally(plan: Plan, setting: Setting) -> Tally | None:
-    """Failing the stored one, the manifest still has the number of games in each season."""
-    if content := _store(setting).get(key_of(plan.entry.folder)):
-        about, frames = unpack(content)
-        return Tally(frames["games"], **about)
-    counts = {unit["season"]: unit["games"] for unit in plan.last.get("units", [])}
-    if not counts:
-        return None
-    seasons = pl.Series("season", [*counts], pl.String, strict=False)
-    games = seasons.repeat_by(pl.Series([*counts.values()])).explode().to_frame()
-    options = plan.public(plan.last.get("options", {}))
-    digests = _games_digests(plan.public(plan.last.get("inputs", {})), plan)
-    return Tally(games, plan.last.get("games", []), options, digests, {})
+def _shrunk_files(plan: Plan, then: Tally) -> list[str]:
+    ends = {plan.public(name): row_ends(Path(name)) for name in plan.inputs}
+    old_sizes = {name: old[-1] for name, old in then.row_ends.items() if old}
+    return [name for name in ends if ends[name] and ends[name][-1] < old_sizes.get(name, 0)]
 
 
 def _is_behind(now: Tally, then: Tally) -> bool:
@@ -84,9 +67,13 @@ def _is_behind(now: Tally, then: Tally) -> bool:
     return bool((then.games["date"] > now.games["date"].max()).any())
 
 
-def _refuse_losses(now: Tally, then: Tally) -> None:
-    if now.digests == then.digests:  # the same files, so only the options can choose fewer games
-        return
+def _reads_alike(now: Tally, then: Tally) -> bool:
+    is_regrouped = any(then.options.get(key) != now.options.get(key) for key in REGROUPING)
+    return set(then.source) <= set(now.source) and not is_regrouped
+
+
+def _refuse_cut_row(now: Tally, then: Tally) -> None:
+    """A cut inside one of the last rows loses few games, but may turn a score of 50 into 5."""
     for name, ends in now.row_ends.items():
         if _is_cut(ends, then.row_ends.get(name, [])):
             raise InputError(
@@ -94,31 +81,40 @@ def _refuse_losses(now: Tally, then: Tally) -> None:
                 f"{len(now.games):,} games in all where there were {len(then.games):,}. Export it "
                 f"again. {ACCEPT}"
             )
-    expected = _still_chosen(then, now)
+
+
+def _is_cut(ends: list[int], old_ends: list[int]) -> bool:
+    if len(ends) < 2 or len(old_ends) < 2 or old_ends[-1] != old_ends[-2]:
+        return False  # only a file that used to end with a line break shows that it is cut
+    last_break, size = ends[-2:]
+    if size == last_break or last_break not in old_ends[:-2]:
+        return False
+    return size < old_ends[old_ends.index(last_break) + 1] - 1
+
+
+def _refuse_lost_results(now: Tally, then: Tally) -> None:
+    expected = _still_chosen(now, then)
     lost = _count_lost(expected, now.games)
     seasons = expected["season"].drop_nulls().unique(maintain_order=True)
     lost_seasons = seasons.filter(~seasons.is_in(now.games["season"].unique().implode()))
     allowed = max(min(A_FEW, len(expected) // 10), len(expected) // 1000, 1)
     if lost > allowed or (lost and len(lost_seasons)):
-        whole = f", with all of season {examples(lost_seasons)}" if len(lost_seasons) else ""
+        with_seasons = f", with all of season {examples(lost_seasons)}" if len(lost_seasons) else ""
         raise InputError(
             f"Of the {counted(len(expected), 'game')} last published, {lost:,} "
-            f"{'is' if lost == 1 else 'are'} gone{whole}; the input now has {len(now.games):,}. "
-            f"Check that the export is whole. {ACCEPT}"
+            f"{'is' if lost == 1 else 'are'} gone{with_seasons}; the input now has "
+            f"{len(now.games):,}. {WHOLE} {ACCEPT}"
         )
 
 
-def _still_chosen(then: Tally, now: Tally) -> pl.DataFrame:
+def _still_chosen(now: Tally, then: Tally) -> pl.DataFrame:
     """The games of the last time that today's job would choose too; none, if that is unknown."""
     games = then.games
     old, new = (
         Options.parse({key: tally.options.get(key) for key in ("since", "until", "season")})
         for tally in (then, now)
     )
-    is_regrouped = any(then.options.get(key) != now.options.get(key) for key in REGROUPING)
-    if is_regrouped or not set(then.source) <= set(now.source):
-        return games.clear()
-    if new.season:
+    if new.season and not (now.spans_seasons and new.season == old.season):
         games = games.filter(pl.col("season").str.to_lowercase() == new.season.lower())
     if (old.since, old.until) == (new.since, new.until):
         return games
@@ -135,40 +131,22 @@ def _count_lost(then: pl.DataFrame, now: pl.DataFrame) -> int:
         now = now.with_columns(season=pl.lit(None, pl.String))
     when = [name for name in ("season", "date") if name in then.columns]
     what = [name for name in then.columns if name not in when]
-    lost = _count_missing(then.select(when), now.select(when))
-    return min(lost, _count_missing(then.select(what), now.select(what))) if lost and what else lost
+    lost = count_missing(then.select(when), now)
+    return min(lost, count_missing(then.select(what), now)) if lost and what else lost
 
 
-def _count_missing(then: pl.DataFrame, now: pl.DataFrame) -> int:
-    signed = pl.concat([then.with_columns(sign=1), now.with_columns(sign=-1)])
-    surplus = signed.group_by(then.columns).agg(pl.col("sign").sum())["sign"]
-    return int(surplus.clip(0).sum())
+def _forecasts_from_games(entry: Entry) -> bool:
+    asked = (entry.outlook[name] for name in entry.outlook if name != "standings")
+    return any("fixtures" not in options for options in asked)
 
 
-def _games_digests(inputs: dict[str, str], plan: Plan) -> list[str]:
-    sides = {Path(name).as_posix() for name in plan.public(plan.entry.side_files)}
-    return sorted(digest for name, digest in inputs.items() if name not in sides)
-
-
-def _row_ends(path: Path) -> list[int]:
-    """The positions just past the last line breaks, and then the size of the file."""
-    try:
-        with path.open("rb") as file:
-            start = file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
-            tail = file.read()
-    except (OSError, ValueError):  # a database
-        return []
-    if b"\0" in tail:
-        return []
-    breaks = [start + at for at, byte in enumerate(tail, 1) if byte == ord("\n")]
-    return [*breaks, start + len(tail)]
-
-
-def _is_cut(ends: list[int], old_ends: list[int]) -> bool:
-    """A cut inside one of the last rows loses few games, but may turn a score of 50 into 5."""
-    if len(ends) < 2 or len(old_ends) < 2 or old_ends[-1] != old_ends[-2]:
-        return False  # only a file that used to end with a line break shows that it is cut
-    last_break, size = ends[-2:]
-    if size == last_break or last_break not in old_ends[:-2]:
-        return False
-    return size < old_ends[old_ends.index(last_break) + 1] - 1
+def _refuse_lost_schedule(now: Tally, then: Tally) -> None:
+    """Games to come stand last in a file, and a projection without them calls the season over."""
+    seasons = now.games["season"]
+    played = int(seasons.eq_missing(seasons[-1]).sum())
+    lost = min(then.listed - now.listed, then.to_come - now.to_come)
+    if lost > max(A_FEW, (played + then.to_come) // 10):
+        raise InputError(
+            f"Of the {counted(then.to_come, 'game')} still to play, {lost:,} are gone without a "
+            f"result; the input now has {now.to_come:,}. {WHOLE} {ACCEPT}"
+        )

@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import os
 import platform
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, Required, TypedDict
+from typing import Any, NamedTuple, Required, TypedDict
 
 import msgspec
 
@@ -17,8 +16,6 @@ from levelrank.registry import MODELS
 from levelrank.runtime.feedback import tell
 from levelrank.runtime.files import replacing
 from levelrank.runtime.source import source_hash
-from levelrank_jobs.batch.cache import key_of
-from levelrank_jobs.batch.job import Job
 from levelrank_jobs.batch.plan import Record
 
 FORMAT = 1
@@ -57,6 +54,15 @@ class _StoredRecord(TypedDict, total=False):
     fingerprint: str
 
 
+class LastRun(NamedTuple):
+    """What a run needs of the manifest that it finds."""
+
+    records: dict[str, Record]  # of each league and backtest, by name
+    job: str | None = None
+    job_folder: str | None = None
+    job_settings: str | None = None
+
+
 def refuse_newer(path: Path, stored_format: int) -> None:
     if stored_format > FORMAT:
         raise InputError(
@@ -65,9 +71,8 @@ def refuse_newer(path: Path, stored_format: int) -> None:
         )
 
 
-def read_records(job: Job) -> dict[str, Record]:
-    """The last run's record of each league and backtest, by name."""
-    path = job.output / NAME
+def read_manifest(output: Path) -> LastRun:
+    path = output / NAME
     try:
         stored = json.loads(path.read_bytes())
         if stored and "format" not in stored:
@@ -75,41 +80,15 @@ def read_records(job: Job) -> dict[str, Record]:
                 f"{path} is not levelrank's, and would be lost. Move it, or choose another output."
             )
         refuse_newer(path, stored["format"])
-        _refuse_other_job(job, stored)
         records = {name: stored[part][name] for part in SECTIONS.values() for name in stored[part]}
         msgspec.convert(records, dict[str, _StoredRecord])
+        owner = [msgspec.convert(stored.get(name), str | None) for name in LastRun._fields[1:]]
     except FileNotFoundError:
-        return {}
+        return LastRun({})
     except (OSError, ValueError, TypeError, LookupError, RecursionError, msgspec.ValidationError):
         tell([Note("damaged", f"{path} is damaged, and will be written anew.")])
-        return {}
-    return records
-
-
-def owner(job: Job) -> dict[str, str]:
-    """Which job publishes here. The way to its folder is private, so only a hash is kept."""
-    try:
-        way = Path(os.path.relpath(job.home, job.output))
-    except ValueError:  # on another drive
-        way = job.home
-    return {"job": job.path.name, "job_folder": key_of(way.as_posix())}
-
-
-def _refuse_other_job(job: Job, stored: dict[str, Any]) -> None:
-    """A job may be renamed within its folder, or moved together with its output."""
-    ours, name = owner(job), stored.get("job", job.path.name)
-    if isinstance(folder := stored.get("job_folder"), str):
-        is_elsewhere = folder != ours["job_folder"]
-    else:  # 0.1.0 kept no folder, but another job would have other entries
-        names = {name for section in SECTIONS.values() for name in stored[section]}
-        is_elsewhere = name != ours["job"] and names.isdisjoint(e.name for e in job.entries)
-    other = job.home / name
-    if is_elsewhere or (other.is_file() and not other.samefile(job.path)):
-        raise InputError(
-            f"{job.output} is the output of another job, {name}"
-            f"{' in another folder' if is_elsewhere else ''}. Give {job.path.name} an output of "
-            f"its own. If it is to take that job's place, delete {NAME} there first."
-        )
+        return LastRun({})
+    return LastRun(records, *owner)
 
 
 def write_manifest(output: Path, content: dict[str, Any]) -> None:

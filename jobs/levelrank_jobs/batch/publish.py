@@ -12,11 +12,11 @@ from levelrank.api.team_info import with_team_info
 from levelrank.api.units import Directory
 from levelrank.notes import Note
 from levelrank.options import Options
-from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import Cache, unpack
 from levelrank_jobs.batch.folder import PIECES, in_formats, sweep_pieces, write_together
 from levelrank_jobs.batch.outlook import cached_outlook
 from levelrank_jobs.batch.plan import Plan, Record, Setting, Unit
+from levelrank_jobs.batch.tally import tally_file
 from levelrank_jobs.batch.tracking import Track, tracked
 from levelrank_jobs.site.front import league_card
 from levelrank_jobs.site.league import league_files
@@ -55,7 +55,7 @@ def publish(plan: Plan, setting: Setting) -> Record:
     results = LeagueResults(entry.name, options, shown, notes, updated, entry.unit, *further)
 
     # What the next run compares with goes first, and the page that readers open goes last.
-    kept = lost_games.new_tally(plan, setting)
+    kept = tally_file(setting.cache.require(plan.key("tally")), entry, setting.output)
     contents: dict[Path, bytes] = {}
     for name, model in models.items():
         kept |= model.track.new_snapshot
@@ -87,7 +87,7 @@ def _model(name: str, league: Directory, options: Options, plan: Plan, setting: 
         elif unit.options.model == name:
             history = unpack(setting.cache.require(unit.key))[1]["history"]
     table = pl.concat((season.table for season in seasons), how="diagonal", rechunk=True)
-    track = tracked(table, name, league, plan, setting)
+    track = tracked(table, seasons[-1].summary, league, plan, setting)
     table, info_notes = with_team_info(track.table, league.games, options)
     summaries, evidence = [s.summary for s in seasons], [s.evidence for s in seasons]
     notes = merged_notes((season.summary["season"], season.notes) for season in seasons)

@@ -10,9 +10,9 @@ from levelrank_jobs.batch.privacy import PublicNames
 
 
 class Records:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, last: dict[str, Record]) -> None:
         self.job = job
-        self._last = manifest.read_records(job)
+        self._last = last
         self._records: dict[str, Record] = {}
         self._kept: set[str] = set()  # in the cache, beside the results of published tables
         self.failures: list[Record] = []

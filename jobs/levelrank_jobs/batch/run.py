@@ -14,6 +14,7 @@ from levelrank_jobs.batch.folder import is_intact, locked, sweep, targets
 from levelrank_jobs.batch.front_page import write_front_page
 from levelrank_jobs.batch.inputs import input_hashes, public_names
 from levelrank_jobs.batch.job import Job
+from levelrank_jobs.batch.owner import owner_fields, refuse_other_job
 from levelrank_jobs.batch.plan import Failure, Plan, Setting
 from levelrank_jobs.batch.records import Records
 from levelrank_jobs.batch.stages import Task, as_attempt, attempt, failure_of
@@ -33,21 +34,26 @@ class Request(NamedTuple):
     cluster: Pool | None = None
     replayed: date | None = None
     accepts_fewer_games: bool = False
+    takes_over: bool = False  # the output of another job
 
 
 def run_job(job: Job, request: Request) -> list[str]:
     """Bring the output up to date, and give the names of whatever failed."""
-    job = job.on_night(request.replayed) if request.replayed else job
     with locked(job.output) as cache:
-        versions, started = manifest.versions(), datetime.now(UTC)
+        last = manifest.read_manifest(job.output)
+        if not request.takes_over:
+            refuse_other_job(job, last)
+        owner, versions, started = owner_fields(job), manifest.versions(), datetime.now(UTC)
+        job = job.on_night(request.replayed) if request.replayed else job
         terms = request.replayed, request.accepts_fewer_games
-        run = _Run(job, Setting(job.home, job.output, cache, key_of(versions), started, *terms))
+        setting = Setting(job.home, job.output, cache, key_of(versions), started, *terms)
+        run = _Run(job, setting, Records(job, last.records))
         sweep(job.output, job.entries)
         run.bring_up_to_date(request)
         failed = run.records.failed_names()
         for name, write in [
-            (FRONT_PAGE, partial(write_front_page, run.records, run.setting)),
-            (manifest.NAME, partial(run.write_manifest, versions)),
+            (FRONT_PAGE, partial(write_front_page, run.records, setting)),
+            (manifest.NAME, partial(run.write_manifest, owner, versions)),
         ]:
             try:
                 write()
@@ -60,8 +66,8 @@ def run_job(job: Job, request: Request) -> list[str]:
 
 
 class _Run:
-    def __init__(self, job: Job, setting: Setting) -> None:
-        self.job, self.setting, self.records = job, setting, Records(job)
+    def __init__(self, job: Job, setting: Setting, records: Records) -> None:
+        self.job, self.setting, self.records = job, setting, records
 
     def bring_up_to_date(self, request: Request) -> None:
         plans = list(self._changed())
@@ -78,12 +84,12 @@ class _Run:
                 backtests, "backtest:backtest", Workers(1) if request.cluster else workers
             )
 
-    def write_manifest(self, versions: dict[str, str | None]) -> None:
+    def write_manifest(self, owner: dict[str, str], versions: dict[str, str | None]) -> None:
         started = self.setting.started
         about = {
             "started": started.isoformat(timespec="seconds"),
             "seconds": round((datetime.now(UTC) - started).total_seconds(), 3),
-            **manifest.owner(self.job),
+            **owner,
             "until": self.setting.replayed,
             "versions": versions,
             "failures": self.records.failures,

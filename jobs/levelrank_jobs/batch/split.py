@@ -23,10 +23,11 @@ from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import key_of, pack
 from levelrank_jobs.batch.inputs import sources
 from levelrank_jobs.batch.plan import Plan, Setting, Unit
+from levelrank_jobs.batch.tally import Tally
 
 NO_SCORES = Note(
     "no scores",
-    "The games have no scores, so there is no least-squares table.",
+    "Not every game has a score, so the ratings go by wins, and there is no least-squares table.",
     advice='For a table of each season alone, add "bradley-terry" to the models.',
 )
 
@@ -40,9 +41,9 @@ def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[st
     # If any model rates season by season, the games must allow that.
     strictest = min(models, key=lambda model: MODELS[model].spans_seasons)
     options = Options.parse(plan.entry.options | {"model": strictest})
-    with recorded_reads() as read:
+    with lost_games.told_with_errors(plan, setting), recorded_reads() as read:
         games = read_with_public_names(sources(plan.entry), options, plan.public)
-    if not plan.entry.has_own_models and games.rows["home_score"].is_null().all():
+    if _does_without_scores(plan, games, options):
         models = [model for model in models if not MODELS[model].needs_scores]
         options, games = replace(options, model=models[0]), games.noting(NO_SCORES)
     seasons = split_seasons(games, options)
@@ -51,10 +52,24 @@ def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[st
     if spanning := [model for model in models if MODELS[model].spans_seasons]:
         seasons = seasons_up_to(wanted[-1], games, replace(options, model=spanning[0]))
     directory = Directory.of(seasons)
-    lost_games.check(directory.results(), read, plan, setting)
+    tally = lost_games.checked(Tally.of(games, directory, read, plan), plan, setting)
+    setting.cache.put(plan.key("tally"), tally.packed())
     setting.cache.put(plan.key("directory"), pack(*directory.stored()))
     by_model = [options_for_fits(replace(options, model=m), games) for m in models]
     return list(_units(plan, seasons, wanted, by_model, setting)), notes, read
+
+
+def _does_without_scores(plan: Plan, games: Games, options: Options) -> bool:
+    """Whether to leave out a default model that needs scores, because chosen games lack them.
+
+    One that has been published stays, and fails the league: its table would go stale unseen.
+    """
+    if plan.entry.has_own_models or not games.rows["home_score"].has_nulls():
+        return False
+    if options.model in plan.last.get("tables", {}):
+        return False
+    chosen = split_seasons(games, replace(options, model=plan.entry.models[0]))
+    return any(season.rows["home_score"].has_nulls() for season in chosen.values())
 
 
 def _units(

@@ -40,11 +40,13 @@ class Track(NamedTuple):
 
 
 def tracked(
-    table: pl.DataFrame, model: str, league: Directory, plan: Plan, setting: Setting
+    table: pl.DataFrame, summary: Record, league: Directory, plan: Plan, setting: Setting
 ) -> Track:
-    folder = setting.output / plan.entry.folder
+    model, folder = summary["model"], setting.output / plan.entry.folder
     snapshots = Snapshots(folder / SNAPSHOTS / model, setting.started)
     scale = scale_key(plan.entry.options, model)
+    if summary.get("uses_margins") is False:  # the games can turn points into log odds
+        scale = key_of(scale, "wins")
     unmarked = _unmarked_scale(plan.last, model) or scale
     current = snapshots.current(table, scale, setting.replayed)
     baseline = snapshots.baseline(current, plan.entry.compare_to)

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 @click.argument("job_file", metavar="JOB.toml", type=Path)
 @click.option("--until", metavar="DATE", help="Replay a past night, with the games up to this day.")
 @click.option("--accept-fewer-games", is_flag=True, help="Publish although games have gone.")
+@click.option("--take-over", is_flag=True, help="Carry on in the output of another job.")
 @click.option("--jobs", metavar="N", help="Most worker processes to use (all cores).")
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
 def run(
     job_file: Path,
     until: str | None,
     accept_fewer_games: bool,
+    take_over: bool,
     jobs: str | None,
     scheduler: str | None,
 ) -> None:
@@ -39,7 +41,7 @@ def run(
         raise InputError(f"--until {given.until} is still to come. Give a past day to replay.")
     job = load_job(job_file)
     cluster = _cluster(scheduler) if scheduler else None
-    failed = run_job(job, Request(given.jobs, cluster, given.until, accept_fewer_games))
+    failed = run_job(job, Request(given.jobs, cluster, given.until, accept_fewer_games, take_over))
     _sum_up(job, failed)
     if cluster and cluster.lost and not cluster.was_reached:
         sys.exit(2)

@@ -46,13 +46,23 @@ def test_groups_that_merge_have_no_changes_and_the_others_keep_theirs(south):
     assert len(with_changes(south)) == 37
 
 
-def test_a_stray_pair_that_joins_a_large_group_empties_only_its_own_changes(south):
-    simulate_league(150, seed=1)[0].write_csv(south.folder / "south.csv")
+def test_even_a_pair_that_joins_a_large_group_moves_its_zero_and_its_ranks(south):
+    south.job.write_text(JOB + "no_se = true")
+    simulate_league(110, seed=1)[0].write_csv(south.folder / "south.csv")
     append(south, ("X", "Y"))
     south.run()
     append(south, ("X", "Sim 001"))
     south.run()
-    assert with_changes(south) == {f"Sim {team:03}" for team in range(1, 151)}
+    assert with_changes(south) == set()
+
+
+def test_changes_do_not_count_from_points_to_log_odds(south):
+    south.job.write_text(JOB.replace('"least-squares", "bradley-terry"', '"dynamic"'))
+    south.job.write_text(south.job.read_text().replace("south.csv", "south*.csv"))
+    south.run()
+    (south.folder / "south2.csv").write_text("season,winner,loser\n2025,Sim 01,Sim 02\n")
+    south.run()
+    assert with_changes(south, "dynamic") == set()
 
 
 @pytest.mark.parametrize(

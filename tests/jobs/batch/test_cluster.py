@@ -36,22 +36,22 @@ def dask():
     need(find_spec("distributed"), "Dask")
 
 
-def start_cluster(site, fault, allowed_failures):
+def start_cluster(site, fault, allowed_failures=3, workers=1):
     quiet = {"DASK_LOGGING__DISTRIBUTED": "critical"}
     site.spawn(["-c", SERVE, "scheduler", allowed_failures], **quiet)
-    names = ["worker-1", "worker-2"]
+    names = [f"worker-{number}" for number in range(workers)]
     forbidden = f"{site.folder}/"
-    workers = [
+    started = [
         site.spawn(["-c", SERVE, name], fault, FORBIDDEN=forbidden, **quiet) for name in names
     ]
     ready = [site.signals / name for name in ["scheduler", *names]]
     site.wait_for(lambda: all(path.exists() and path.read_text() for path in ready))
-    return ready[0].read_text().strip(), workers
+    return ready[0].read_text().strip(), started
 
 
 @pytest.mark.parametrize("allowed_failures", [3, 0], ids=["Dask retries", "we retry"])
 def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, allowed_failures):
-    address, workers = start_cluster(site, "die-once", allowed_failures)
+    address, workers = start_cluster(site, "die-once", allowed_failures, workers=2)
     site.run()
     local = site.published("*/*.csv")
     site.out.rename(site.folder / "local")
@@ -73,7 +73,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(site, monkeypatch, 
 
 
 def test_a_scheduler_that_dies_fails_the_leagues_that_wait(site):
-    address, _ = start_cluster(site, "hold", 3)
+    address, _ = start_cluster(site, "hold")
     scheduler, run = site.processes[0], site.start(None, "--scheduler", address)
     site.wait_for(lambda: list(site.signals.glob("fitting-*")))
     scheduler.kill()
@@ -94,7 +94,7 @@ def test_a_scheduler_that_does_not_answer_is_named(site):
 
 
 def test_a_frozen_scheduler_ends_the_run_and_frees_the_lock(site):
-    address, _ = start_cluster(site, "hold", 3)
+    address, _ = start_cluster(site, "hold")
     scheduler, run = site.processes[0], site.start("impatient", "--scheduler", address)
     site.wait_for(lambda: list(site.signals.glob("fitting-*")))
     scheduler.send_signal(signal.SIGSTOP)
@@ -111,7 +111,7 @@ def test_a_worker_with_other_code_gives_the_cache_nothing(site, monkeypatch):
     with (other / "errors.py").open("a") as source:
         source.write("# The same version, but not the same code.\n")
     monkeypatch.setenv("PYTHONPATH", str(other.parent))
-    address, _ = start_cluster(site, "watch", 3)
+    address, _ = start_cluster(site, "watch")
     assert "has other code" in site.run("--scheduler", address, status=1).err
     assert (len(site.cache()), site.published()) == (1, {})  # the front page
 
@@ -123,7 +123,7 @@ def test_a_backtest_sends_its_folds_to_the_cluster(site, monkeypatch):
     site.job.write_text(site.job.read_text() + games)
     expected = levelrank.backtest(site.folder)
     on_games = levelrank.backtest(site.folder / "south.csv", test_from="2025-03-01")
-    address, _ = start_cluster(site, "watch", 3)
+    address, _ = start_cluster(site, "watch")
     monkeypatch.setattr("levelrank.runtime.parallel.Workers._run", only_whole_stages)
     labels = set()
     monkeypatch.setattr(parallel, "advance", lambda label, *_: labels.add(label))

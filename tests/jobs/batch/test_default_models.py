@@ -47,6 +47,19 @@ def test_a_league_of_winners_only_needs_no_models(site):
     assert "north: unchanged" in site.run().err
 
 
+def test_games_without_scores_leave_out_least_squares_only_if_chosen_and_never_published(site):
+    (site.folder / "north0.csv").write_text("season,winner,loser\n2022,Sim 01,Sim 02\n")
+    job = JOB.replace("north.csv", "north*.csv")
+    site.job.write_text(job)
+    assert "no least-squares table" in site.run().err
+    assert list(site.manifest["leagues"]["north"]["tables"]) == ["dynamic"]
+    site.job.write_text(job + "season = 2025")
+    site.run()
+    assert len(site.table()) == 24
+    site.job.write_text(job)
+    assert "the games have no scores" in site.run(status=1).err
+
+
 def test_a_model_from_outside_runs_in_workers_and_is_fitted_again_when_edited(site, monkeypatch):
     module = site.signals / "my_model.py"
     module.write_text("from tests.models.probit import MODEL\n")

@@ -1,8 +1,6 @@
 """Real processes that are killed, starved of disk or run twice."""
 
 import shutil
-import signal
-from itertools import count
 
 import polars as pl
 import psutil
@@ -18,22 +16,17 @@ def is_running(pid):
         return False
 
 
-def test_kill_before_each_change_to_the_disk(site):
+def test_a_kill_before_any_change_to_the_disk_loses_nothing(site):
     site.job.write_text(ONE_LEAGUE + "no_se = true\n")
     site.run()
-    old, saved = site.published("south/*.csv"), site.folder / "saved"
-    shutil.copytree(site.out, saved)
+    old = site.published("south/*.csv")
     site.correct("south")
-    site.run()
+    assert site.finish(site.start(f"copy {site.out}"))[0] == 0
     new, seen = site.published("south/*.csv"), set()
 
-    for moment in count():
+    for left_by_a_kill in site.signals.glob("moment-*"):
         shutil.rmtree(site.out)
-        shutil.copytree(saved, site.out)
-        status, _ = site.finish(site.start(f"kill {moment}"))
-        if status == 0:
-            break
-        assert status == -signal.SIGKILL
+        left_by_a_kill.rename(site.out)
         assert site.published("south/*.csv") in (old, new)
         seen.add(site.published("south/*.csv") == new)
         assert (site.out / "south/report.html").read_text().endswith("</html>")

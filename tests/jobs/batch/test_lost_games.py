@@ -64,6 +64,40 @@ def test_a_league_that_loses_games_keeps_its_files(league, spoil, said):
     assert "unchanged" in league.run().err
 
 
+@pytest.mark.parametrize(
+    ("keep", "said"),
+    [
+        (lambda text: text[: text.index("\n")], "720 games last published, all are gone"),
+        (lambda text: "", "is shorter than it was for the 720 games"),
+        (lambda text: text[: text.index("Sim", 900) + 9], "720 games last published"),
+    ],
+    ids=["header", "nothing", "mid-row"],
+)
+def test_an_export_too_short_to_read_gets_the_counts_too(site, keep, said):
+    site.job.write_text(JOB.replace("data/*", "north") + 'models = "least-squares"')
+    site.run()
+    before, path = site.published(), site.folder / "north.csv"
+    path.write_text(keep(path.read_text()))
+    error = site.run(status=1).err
+    assert (said in error, "--accept-fewer-games" in error) == (True, True), error
+    assert site.published() == before
+
+
+def test_a_replay_does_not_lower_the_bar_of_a_manifest(league):
+    """As on the first run after 0.1.0, which kept no games."""
+    shutil.rmtree(league.out / ".levelrank")
+    league.run("--until", "2025-01-20")
+    edit(league, lambda games: games.head(200))
+    assert "40 are gone" in league.run(status=1).err
+
+
+def test_dynamic_misses_a_season_before_the_chosen_one(league):
+    league.job.write_text(JOB + "season = 2025")
+    league.run()
+    (league.folder / "data/2024.csv").unlink()
+    assert "all of season 2024" in league.run(status=1).err
+
+
 @pytest.mark.parametrize("lost", [".levelrank", "manifest.json"])
 def test_the_guard_outlives_the_cache_and_the_manifest(league, lost):
     path = league.out / lost
@@ -107,9 +141,13 @@ def test_corrections_pass(league, correction):
     assert "north: published" in league.run().err
 
 
-def test_a_file_saved_without_its_last_line_break_passes(league):
+@pytest.mark.parametrize("line_break", [b"\n", b"\r\n"])
+def test_a_file_saved_without_its_last_line_break_passes(league, line_break):
     path = league.folder / "data/2025.csv"
-    path.write_text("\n".join(path.read_text().splitlines()[:-1]))
+    lines = path.read_bytes().splitlines()
+    path.write_bytes(line_break.join([*lines, b""]))
+    league.run()
+    path.write_bytes(line_break.join(lines[:-1]))
     assert "north: published" in league.run().err
 
 

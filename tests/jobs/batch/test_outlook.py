@@ -89,6 +89,17 @@ def test_a_schedule_is_an_input_and_its_played_games_are_not_coming(site, season
     assert site.table("south", "predictions")["margin"].null_count() == 1
 
 
+def test_an_export_cut_among_its_games_to_come_does_not_end_the_season(site, season):
+    site.run()
+    games = pl.read_csv(site.folder / "south.csv", try_parse_dates=True)
+    games.filter(~IS_LATER).write_csv(site.folder / "south.csv")
+    assert f"{len(games.filter(IS_LATER))} games still to play" in site.run(status=1).err
+    games.sort("date").head(-4).write_csv(site.folder / "south.csv")  # a few are called off
+    site.run()
+    season.write_csv(site.folder / "south.csv")  # and all are played
+    site.run()
+
+
 def test_team_info_that_lacks_a_team_names_it(site, season):
     rows = "".join(f"Sim {team:02},{'EW'[team % 2]}\n" for team in range(1, 10))
     (site.folder / "info.csv").write_text(f"team,conference\n{rows}")

@@ -1,4 +1,4 @@
-"""What may go wrong in the output folder, and whose it is."""
+"""What may go wrong in the output folder."""
 
 import errno
 import json
@@ -78,24 +78,6 @@ def test_any_field_of_the_manifest_may_be_damaged(south, value):
         (south.out / "manifest.json").write_text(json.dumps(manifest))
         south.run()
     assert south.published("south/*.csv") == before
-
-
-@pytest.mark.parametrize("path", ["other.toml", "elsewhere/nightly.toml"])
-def test_a_second_job_cannot_take_the_output(south, path):
-    other = south.folder / path
-    other.parent.mkdir(exist_ok=True)
-    games = south.folder / "north.csv"
-    other.write_text(f"output = '{south.out}'\n[[league]]\nname = 'south'\ngames = '{games}'\n")
-    before = south.published(), south.manifest, south.cache()
-    outcome = south.cli("run", other)
-    assert (outcome.status, "another job, nightly.toml" in outcome.err) == (2, True)
-    assert (south.published(), south.manifest, south.cache()) == before
-
-
-def test_a_job_may_be_renamed_and_moved_with_its_output(south):
-    south.job.rename(south.folder / "ratings.toml")
-    moved = south.folder.rename(south.signals / "moved")
-    assert south.cli("run", moved / "ratings.toml").status == 0
 
 
 def test_the_front_page_is_written_on_every_run_and_shows_a_failure(south):

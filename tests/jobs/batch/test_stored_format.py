@@ -85,6 +85,15 @@ def test_the_stored_sample_is_still_read(cli, stevens, tmp_path):
         assert stored.keys() <= written.keys()
 
 
+def test_the_stored_sample_is_not_given_to_a_job_of_other_leagues(cli, stevens, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    job = tmp_path / "other" / "nightly.toml"
+    job.parent.mkdir()
+    stevens.write_csv(job.with_name("games.csv"))
+    job.write_text("output = '../site'\n[[league]]\nname = 'other'\ngames = 'games.csv'")
+    assert "another job" in cli("run", job).err
+
+
 @pytest.mark.parametrize(
     ("content", "said"),
     [('{"format": 2}', "Upgrade levelrank"), ('{"icons": []}', "not levelrank's")],

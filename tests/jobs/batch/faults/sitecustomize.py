@@ -5,9 +5,11 @@ FAULT is "NAME ARGUMENT", and SIGNALS a folder through which processes and their
 
 import os
 import resource
+import shutil
 import signal
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
 fault, _, argument = os.environ["FAULT"].partition(" ")
@@ -18,23 +20,16 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def die_at_change(left):
-    """Die just before some change to the output. In the cache, one of each kind will do."""
-    in_cache = []
+def copy_at_each_change(output):
+    """Before each change to the output, keep a copy of what a kill would leave there."""
+    moments = count()
 
     def hook(event, details):
-        nonlocal left
         changes = event in ("os.rename", "os.remove") or (
             event == "open" and details[2] & os.O_WRONLY
         )
-        if changes and f"{os.sep}out{os.sep}" in str(details[0]):
-            if str(details[0]).endswith(".entry"):
-                in_cache.append(event)
-                if in_cache.count(event) != 2:  # the second finds the first done
-                    return
-            left -= 1
-            if left < 0:
-                die()
+        if changes and str(details[0]).startswith(output):
+            shutil.copytree(output, signals / f"moment-{next(moments)}")
 
     sys.addaudithook(hook)
 
@@ -75,8 +70,8 @@ def disturb_fits():
     run.LARGE_TASK = 0
 
 
-if fault == "kill":
-    die_at_change(int(argument))
+if fault == "copy":
+    copy_at_each_change(argument)
 elif fault == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(argument), int(argument)))
 elif fault == "impatient":
