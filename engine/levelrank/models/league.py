@@ -37,6 +37,7 @@ class League:
     ranked: Bools  # by team
     anchors: Mapping[int, float] = field(default_factory=dict)  # fixed ratings, by team
     absent_anchors: tuple[str, ...] = ()
+    ranks_by_recent_games: bool = False  # even if none decays
 
     @classmethod
     def of(
@@ -157,7 +158,7 @@ class League:
             finding = f"Rated but not ranked, as outsiders: {self.named(self.outsiders)}."
             notes.append(Note("outsiders", finding, int(self.outsiders.sum())))
         if (few := ~self.ranked & ~self.outsiders).any():
-            recent = " recent" if self.decays else ""
+            recent = " recent" if self.decays or self.ranks_by_recent_games else ""
             finding = f"Rated but not ranked, for too few{recent} games: {self.named(few)}."
             notes.append(Note("unranked", finding, int(few.sum())))
         for name in self.absent_anchors:

@@ -67,8 +67,19 @@ def test_without_scores_it_rates_by_wins():
     )
     expected = rate(games, outcome="wins").table.drop("season")
     assert_frame_equal(rate(results).table.drop("season"), expected, abs_tol=1e-6)
-    with pytest.raises(InputError, match="needs both scores"):
+    with pytest.raises(InputError, match="needs scores"):
         rate(results, outcome="margins")
+
+
+def test_a_game_with_no_score_counts_as_a_win_among_the_margins():
+    games, _ = drifting_league(8, 2)
+    plain = rate(games).table.filter(season=2021).sort("team")
+    win = {"season": [2021], "date": games["date"].max(), "winner": "T001", "loser": "T002"}
+    fit = rate([games, pl.DataFrame(win)])
+    change = fit.table.filter(season=2021).sort("team")["rating"] - plain["rating"]
+    assert fit.summary["fits"][-1]["uses_margins"]
+    assert any("Only the result is known of 1 game" in note for note in fit.notes)
+    assert -2 < change[2] < 0 < change[1] < 2
 
 
 def test_on_opening_night_all_of_last_seasons_teams_are_listed():
@@ -152,9 +163,9 @@ def test_a_later_fixture_is_less_certain_and_a_new_season_more_even():
     fit = rate(games, no_home=True, until="2023-02-15")
     best, worst = fit.table.filter(season=2023)["team"].gather([0, -1])
     days = [date(2023, 2, 16), date(2023, 4, 25), date(2024, 1, 1), date(2027, 1, 1)]
-    rows = pl.concat(
-        fit.predict(pl.DataFrame({"date": [day], "home": best, "away": worst})) for day in days
-    )
+    fixtures = pl.DataFrame({"date": days, "home": best, "away": worst})
+    rows = fit.predict(fixtures)
+    assert rows["margin"][-1] == approx(fit.predict(fixtures[-1])["margin"].item())
     assert (rows["se"].diff() > 0).all()
     assert rows["margin"][0] == rows["margin"][1] > rows["margin"][2] > rows["margin"][3] > 0
 
@@ -188,5 +199,6 @@ def test_a_mistyped_score_is_flagged_and_does_little_harm():
     fit = rate(games)
     assert fit.residuals().filter("flagged")["line"].to_list() == [301]
     assert not clean.residuals()["flagged"].any()
+    assert fit.summary["fits"][0]["noise"] < 1.2 * clean.summary["fits"][0]["noise"]
     both = fit.table.join(clean.table, on=["season", "team"])
     assert (both["rating"] - both["rating_right"]).abs().max() < 4

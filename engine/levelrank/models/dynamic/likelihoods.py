@@ -41,8 +41,12 @@ Likelihood = Margins | Wins
 def likelihood_of(record: Record, settings: Settings) -> Likelihood:
     if not settings.uses_margins:
         return Wins(record.result, record.weight)
-    observed = settings.softening.soften(record.margin)
-    return Margins(observed, record.weight / settings.usual_weight)
+    largest, weight = settings.largest_margin, record.weight / settings.usual_weight
+    observed = settings.softening.soften(record.margin.clip(-largest, largest))
+    # A win with no score tells 2/π of what a margin does, and stands for a margin of this size.
+    unscored, usual = np.isnan(observed), np.sqrt(settings.noise * np.pi / 2)
+    observed[unscored] = usual * (2 * record.result[unscored] - 1)
+    return Margins(observed, np.where(unscored, 2 / np.pi, 1) * weight)
 
 
 def degrees_of_freedom(settings: Settings) -> float:

@@ -36,21 +36,18 @@ class Replay:
     record: Record
     coding: Coding
     outsiders: Bools  # by position in `Games.teams`
-    uses_margins: bool
     options: Options
 
     @classmethod
     def of(cls, games: Games, options: Options) -> "Replay":
-        has_scores = not games.rows["home_score"].has_nulls()
-        if options.outcome == "margins" and not has_scores:
+        if options.outcome == "margins" and games.rows["home_score"].is_null().all():
             raise InputError(
-                f"{examples(games.files)}: --outcome margins needs both scores of every game. "
+                f"{examples(games.files)}: --outcome margins needs scores, and no game has any. "
                 "Leave the option out to rate by wins."
             )
         coding = Coding.of(games.rows, len(games.teams), with_home=not options.no_home)
         outsiders = outsiders_among(games, np.arange(len(games.teams)))
-        uses_margins = has_scores and options.outcome != "wins"
-        return cls(coding.record(games.rows), coding, outsiders, uses_margins, options)
+        return cls(coding.record(games.rows), coding, outsiders, options)
 
     @cached_property
     def years(self) -> Ints:
@@ -68,7 +65,11 @@ class Replay:
     def settings(self, known: int) -> Settings:
         """Those in force once so many games have been played."""
         games = self.record.take(slice(self.checkpoints[known - 1]))
-        return estimate_settings(games, self.coding, self.uses_margins)
+        scored = np.isfinite(games.margin)
+        uses_margins = {"margins": scored.any(), "wins": False, None: scored.mean() >= 0.5}
+        if uses_margins[self.options.outcome]:
+            return estimate_settings(games.take(scored), self.coding, uses_margins=True)
+        return estimate_settings(games, self.coding, uses_margins=False)
 
     def fit(self, games: slice, settings: Settings, with_errors: bool = True) -> Posterior:
         equations = Equations(self.record.take(games), self.coding, settings, self.options.solver)
@@ -90,7 +91,7 @@ class Replay:
         if self.options.min_games is not None:
             return replace(league, ranked=league.ranked & (played > 0))
         ranked = ranked_teams(played.astype(np.float64), league.group, None)
-        return replace(league, ranked=ranked & ~league.outsiders)
+        return replace(league, ranked=ranked & ~league.outsiders, ranks_by_recent_games=True)
 
 
 def joined(parts: Sequence[Games]) -> Games:

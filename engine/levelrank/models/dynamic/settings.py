@@ -62,6 +62,7 @@ class Settings:
     games: int  # how many the settings were estimated from
     usual_weight: float = 1.0  # of a game whose margin has the variance `noise`
     noise: float = 1.0  # in points squared; 1 for wins
+    largest_margin: float = np.inf  # past which a margin is most likely mistyped
     softening: Softening = Softening()
     mismatch: Mismatch = Mismatch()
     tie_rate: float = 0.0

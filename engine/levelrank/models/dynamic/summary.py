@@ -61,6 +61,11 @@ def notes_on(games: Games, record: Record, league: League) -> tuple[Note, ...]:
     elif len(undated):
         finding = f"Took {counted(len(undated), 'game')} with no date for the season's last."
         notes.append(Note("undated", finding, len(undated), games.places(undated)))
+    unscored = games.rows.filter(games.rows["home_score"].is_null())
+    if 0 < len(unscored) < len(games.rows):
+        finding = f"Only the result is known of {counted(len(unscored), 'game')}."
+        advice = "Ratings go by margins if at least half of the games have scores; see --outcome."
+        notes.append(Note("unscored", finding, len(unscored), games.places(unscored), advice))
     group = _linked_groups(record, len(games.teams))[league.members]
     if (count := len(np.unique(group))) > 1:
         finding = (

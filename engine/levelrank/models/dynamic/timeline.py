@@ -49,19 +49,24 @@ class Timeline:
         return first_years[self.season(day)] + self.elapsed(day) // YEAR
 
     def reaching(self, fixtures: Fixtures) -> tuple["Timeline", Ints]:
-        """This timeline with the next season, if some fixtures are in it, and their days.
+        """This timeline with the seasons that some fixtures open, and the fixtures' days.
 
         A fixture with no date, or with a past one, is played now, or when its season opens.
         """
         today = self.ends[-1]
         day = np.maximum(fixtures.day, today)
-        is_named = (fixtures.label > self.label) & (self.label != NO_LABEL)
+        is_past = (fixtures.day != NO_DAY) & (fixtures.day < today)
+        is_named = (fixtures.label > self.label) & (self.label != NO_LABEL) & ~is_past
         is_next = is_named | ((fixtures.label == NO_LABEL) & (day >= self._after_off_season(day)))
         if not is_next.any():
             return self, day
         dated = day[is_next & (fixtures.day != NO_DAY)]
         start = max(dated.min() if len(dated) else today, today + 1)
-        timeline = Timeline(np.append(self.starts, start), np.append(self.ends, start), self.label)
+        # Further seasons open a year apart, but for a month's grace.
+        starts = np.append(start, np.arange(start + YEAR - 30, day[is_next].max() + 1, YEAR))
+        timeline = Timeline(
+            np.append(self.starts, starts), np.append(self.ends, starts + 1), self.label
+        )
         return timeline, np.where(is_next, np.maximum(day, start), np.minimum(day, start - 1))
 
     def _after_off_season(self, day: Ints) -> float:

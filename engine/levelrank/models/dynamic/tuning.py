@@ -62,6 +62,8 @@ def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Set
     """The settings under which the latest of these games are most likely."""
     period = period_of(record)
     games = tuning_games(record, period)
+    largest = _largest_margin(games.margin) if uses_margins else np.inf
+    games = replace(games, margin=games.margin.clip(-largest, largest))
     usual = USUAL.unbounded()
     usual[:-1] += 0 if uses_margins else np.log(LOGISTIC_VARIANCE)
     sizes = np.sqrt(np.mean(record.covariates**2, axis=0))
@@ -72,6 +74,7 @@ def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Set
         variances=Variances.from_unbounded(usual),
         games=len(games),
         usual_weight=float(games.weight.mean()),
+        largest_margin=largest,
     )
     evidence = Evidence(Equations(games, coding, settings), settings)
     # A layered league has a second, false peak, at which its layers are all alike. Starting with
@@ -81,6 +84,12 @@ def estimate_settings(record: Record, coding: Coding, uses_margins: bool) -> Set
     if uses_margins and (softening := _best_softening(best)):
         best = _climb(evidence.at(replace(best.settings, softening=softening)), usual)
     return _calibrated(best)
+
+
+def _largest_margin(margin: Floats) -> float:
+    """Three times the margin that one game in fifty passes, if there are that many games."""
+    wide = float(np.quantile(np.abs(margin), 0.98, method="lower"))
+    return 3 * wide if wide and len(margin) >= 50 else np.inf
 
 
 def _calibrated(trial: Trial) -> Settings:
