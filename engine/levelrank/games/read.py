@@ -15,6 +15,7 @@ from levelrank.games.cleaning.mirrors import with_mirrored_teams_merged
 from levelrank.games.cleaning.names import identify, shared_id_notes
 from levelrank.games.cleaning.nominal_scores import without_nominal_scores
 from levelrank.games.cleaning.omissions import Omissions
+from levelrank.games.cleaning.stray_dates import stray_date_notes
 from levelrank.games.columns.hints import NoResultsError
 from levelrank.games.columns.listing import WORKING_COLUMNS
 from levelrank.games.formats.sheet import Sheet
@@ -29,6 +30,7 @@ from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
 from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances
 from levelrank.notes import Note
 from levelrank.options import Options
+from levelrank.registry import MODELS
 
 __all__ = [
     "NoGamesError",
@@ -150,6 +152,8 @@ def _to_rate(games: Games, options: Options) -> Games:
     if len(negative := _with_negative_scores(games.rows)):
         told = f"Kept {counted(len(negative), 'game')} with a negative score."
         games = games.noting(Note("negative score", told, len(negative), games.places(negative)))
+    if MODELS[options.model].spans_seasons or options.half_life:
+        games = games.noting(*stray_date_notes(games))
     return _with_overtime_as_ties(games) if options.overtime_as_tie else games
 
 
