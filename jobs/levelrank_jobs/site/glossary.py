@@ -10,8 +10,8 @@ from levelrank.runtime.export.digits import decimals
 from levelrank_jobs.site.packing import Column, Packed, is_number
 
 Words = tuple[str, str]  # a heading, and its meaning unless that is plain
+Glossary = Mapping[str, Words]
 
-RANGE = "the range in which the true figure lies, at the stated confidence."
 COMMON: dict[str, Words] = {
     "group": ("Group", "Teams linked by a chain of games. Ratings compare only within a group."),
     "rank_best": ("Best rank", "The best rank that the games leave plausible."),
@@ -21,7 +21,7 @@ COMMON: dict[str, Words] = {
     "rank_within_worst": ("Worst in class", ""),
     "rating": ("Rating", "Higher is better. The gap between two ratings is what matters."),
     "se": ("Give or take", "The standard error: how far off the figure typically is."),
-    "low": ("Low", f"The lower end of {RANGE}"),
+    "low": ("Low", "The lower end of the range in which the true figure very likely lies."),
     "high": ("High", "The upper end of that range."),
     "schedule_strength": ("Schedule", "The average rating of the opponents played."),
     "offense": ("Offense", "The part of the rating that comes from scoring."),
@@ -49,14 +49,19 @@ COMMON: dict[str, Words] = {
     "untestable": ("Unchecked", "No other game checks this one."),
     "performance": ("Played like", "The rating that this game alone would give."),
     "pull": ("Effect", "How far the game pulls the rating up or down. The pulls balance."),
-    "log_loss": ("Log loss", "The usual score for chances. Lower is better; a coin gets 0.693."),
+    "log_loss": ("Log loss", "The usual score for chances. Lower is better."),
     "brier": ("Brier score", "The mean squared error of the chances. Lower is better."),
     "rps": ("Ranked score", "Like the Brier score, with a tie between a win and a loss."),
-    "accuracy": ("Favourite won", "The share of games that went the likelier way."),
+    "accuracy": ("Called right", "The share of games that went the likeliest way."),
     "coverage": ("In range", "The share of margins that fell inside the forecast's range."),
     "no_forecast": ("No forecast", "Games that the model could not forecast."),
     "margin_rmse": ("Margin error", "How far off the expected margin typically was."),
-    "log_loss_difference": ("Log loss, difference", "Below zero, the model beat the baseline."),
+    "model": ("Forecast by", ""),
+    "baseline": ("Compared with", ""),
+    "log_loss_difference": (
+        "Log loss, difference",
+        "Below zero, the first forecast was the better.",
+    ),
     "log_loss_se": ("Give or take", "The standard error of that difference."),
 }
 SEASON: dict[str, Words] = {
@@ -97,6 +102,7 @@ NUMBERED = {
     "place": "Place {}",
 }
 CHANCE = re.compile(r"(\w+_)?probability|(top|bottom|round|place)_\d+|first|playoffs|champion")
+SHARES = ("accuracy", "coverage")
 LOW_FIRST = re.compile(r"rank(?!_change)|seed|group|line|slot|place$|loss$|brier|rps|rmse")
 DIGITS = {"win_percentage": 3, "rpi": 4, "expected_wins": 1, "expected_points": 1}
 CHANCE_DIGITS = 4
@@ -108,14 +114,14 @@ def heading(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def words_for(name: str, glossary: Mapping[str, Words] = COMMON) -> Words:
+def words_for(name: str, glossary: Glossary = COMMON) -> Words:
     stem, _, number = name.rpartition("_")
     if name not in glossary and stem in NUMBERED and number.isdigit():
         return NUMBERED[stem].format(number), ""
     return glossary.get(name, (heading(name), ""))
 
 
-def description(column: pl.Series, glossary: Mapping[str, Words] = COMMON) -> dict[str, Any]:
+def description(column: pl.Series, glossary: Glossary = COMMON) -> dict[str, Any]:
     """How the scripts should head, explain, sort and show a column."""
     label, about = words_for(column.name, glossary)
     kind = _kind(column)
@@ -125,14 +131,14 @@ def description(column: pl.Series, glossary: Mapping[str, Words] = COMMON) -> di
         "label": label,
         "about": about,
         "kind": kind,
-        "digits": CHANCE_DIGITS if kind == "chance" else digits,
+        "digits": CHANCE_DIGITS if kind in ("chance", "share") else digits,
         "lowFirst": bool(LOW_FIRST.search(column.name)),
         # A game is never certain, but a place in the table can be.
         "canBeCertain": kind == "chance" and not column.name.endswith("probability"),
     }
 
 
-def described(table: pl.DataFrame, glossary: Mapping[str, Words] = COMMON) -> Packed:
+def described(table: pl.DataFrame, glossary: Glossary = COMMON) -> Packed:
     """A table, packed, with each column's description."""
     columns = []
     for column in table:
@@ -145,6 +151,8 @@ def described(table: pl.DataFrame, glossary: Mapping[str, Words] = COMMON) -> Pa
 def _kind(column: pl.Series) -> str:
     if column.dtype.is_float() and CHANCE.fullmatch(column.name):
         return "chance" if column.is_between(0, 1).all() else "number"
+    if column.dtype.is_float() and column.name in SHARES:
+        return "share"
     if column.dtype in (pl.Date, pl.Boolean):
         return "date" if column.dtype == pl.Date else "mark"
     return "number" if is_number(column) else "text"

@@ -12,7 +12,12 @@ from levelrank_jobs.site.front import REPORT
 from levelrank_jobs.site.packing import Pieces, packed
 from levelrank_jobs.site.page import render
 from levelrank_jobs.site.results import LeagueResults, ModelResults
-from levelrank_jobs.site.seasons import SeasonPieces, add_careers, extra_columns
+from levelrank_jobs.site.seasons import (
+    SeasonPieces,
+    add_careers,
+    extra_columns,
+    with_career_numbers,
+)
 from levelrank_jobs.site.templating import time_in_words
 
 WHOLE_UP_TO = 1_500_000  # characters of data; a league with no more is published as one file
@@ -69,7 +74,10 @@ def _model(
     model: ModelResults, results: LeagueResults, unit: str, pieces: Pieces
 ) -> dict[str, Any]:
     tables, extras = model.season_tables(), extra_columns(model.table)
-    careers = add_careers(pieces, tables) if len(tables) > 1 else None
+    careers = None
+    if len(tables) > 1:
+        tables = with_career_numbers(tables)
+        careers = add_careers(pieces, tables)
     digits = {extra["name"]: extra["digits"] for extra in extras}
     seasons = []
     for table, summary, evidence in zip(tables, model.summaries, model.evidence, strict=True):
@@ -78,7 +86,7 @@ def _model(
         if "pairs" in season and not season["pairs"]["isExact"]:
             season["pairs"]["accuracy"] = wording.accuracy_in_words(season["pairs"])
         in_words = {
-            "meaning": wording.meaning(evidence.about, results.options, unit),
+            "meaning": wording.meaning(evidence.about, summary, results.options, unit),
             "facts": wording.facts(summary, season["inPoints"], unit),
             "summary": {name: value for name, value in summary.items() if _is_told(value)},
         }

@@ -1,5 +1,7 @@
 """Standings, coming games and projections, put into the shape in which readers know them."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -12,6 +14,29 @@ from levelrank_jobs.site.results import LeagueResults
 
 GLOSSARY = COMMON | SEASON
 RECORD = ("wins", "losses", "ties", "overtime_losses")
+PREDICTIONS_GLOSSARY = COMMON | {
+    "win_probability": ("Home win", "The home team's chance, or at a neutral site the first's."),
+    "loss_probability": ("Away win", ""),
+    "margin": ("Margin", "How far ahead the home team is expected to be. A minus means behind."),
+    "margin_range": ("Its range", "How sure that expectation is."),
+    "prediction_range": ("Range in one game", "Where the actual margin is likely to fall."),
+}
+PREDICTIONS_REMARK = "The chances allow for the venue and for doubt about the ratings."
+# Those whose names, as --tiebreak takes them, a reader would not follow.
+TIEBREAKS = {
+    "games-behind": "wins less losses",
+    "head-to-head-difference": "head-to-head score difference",
+    "head-to-head-scored": "head-to-head scoring",
+    "difference": "score difference",
+    "scored": "most scored",
+    "away-scored": "most scored away",
+    "allowed": "least allowed",
+    "regulation-wins": "wins without overtime",
+    "wins-without-shootouts": "wins without a shoot-out",
+    "fewer-games": "fewer games played",
+    "conference": "conference record",
+    "rpi": "RPI",
+}
 COMING = ("date", "home", "away", "neutral", "margin")
 
 # In the order shown. A phone has room for the first few.
@@ -20,6 +45,10 @@ BY_POINTS = ("table", "rank", "team", "points", "games", *RECORD)
 STANDINGS = (
     *("conference_record", "home_record", "away_record", "scored", "allowed", "difference", "rpi"),
     *("strength_of_record", "strength_of_record_range", "decided_by"),
+)
+PREDICTIONS = (
+    *("date", "home", "away", "win_probability", "tie_probability", "loss_probability"),
+    *("margin", "margin_range", "prediction_range", "home_score", "away_score", "neutral"),
 )
 BEFORE_CHANCES = ("table", "team")
 CHANCES = r"^(first|top_\d+|bottom_\d+|playoffs|round_\d+|champion)$"
@@ -50,7 +79,17 @@ def add_outlook(results: LeagueResults, pieces: Pieces) -> dict[str, Any]:
 def standings_shown(table: pl.DataFrame) -> pl.DataFrame:
     leading = BY_POINTS if "points" in table.columns else BY_RECORD
     names = [name for name in (*leading, *STANDINGS) if name != "ties" or table[name].sum()]
-    return _selected(_joined(table), names)
+    return _selected(_joined(table).with_columns(pl.col("decided_by").replace(TIEBREAKS)), names)
+
+
+def predictions_shown(table: pl.DataFrame) -> pl.DataFrame:
+    ranges = {"margin_range": _range(table["low"], table["high"], 2)}
+    if "prediction_low" in table:
+        ranges["prediction_range"] = _range(table["prediction_low"], table["prediction_high"], 1)
+    unused = [
+        name for name in ("tie_probability", "neutral") if name in table and not table[name].sum()
+    ]
+    return _selected(table.drop(unused).with_columns(**ranges), PREDICTIONS)
 
 
 def projection_shown(table: pl.DataFrame) -> pl.DataFrame:
@@ -63,12 +102,19 @@ def projection_shown(table: pl.DataFrame) -> pl.DataFrame:
     return _selected(joined, [name for name in names if name not in unwanted])
 
 
+def summary_of(table: pl.DataFrame) -> dict[str, Any]:
+    """A table that a user has filtered or sorted has none."""
+    return getattr(table, "summary", {})
+
+
 def standings_remark(table: pl.DataFrame) -> str:
-    return str(getattr(table, "summary", {}).get("rules", ""))
+    ranking, opening, tiebreaks = summary_of(table).get("rules", "").partition("Ties are broken by")
+    in_words = re.sub(r"[\w-]+", lambda name: TIEBREAKS.get(name[0], name[0]), tiebreaks)
+    return f"{ranking}{opening}{in_words}"
 
 
 def projection_remark(table: pl.DataFrame) -> str:
-    summary = getattr(table, "summary", {})
+    summary = summary_of(table)
     allowing = "by computer, allowing for luck and for doubt about the ratings."
     if "simulations" not in summary:
         return f"The rest of the season was played out many times {allowing}"
@@ -88,8 +134,8 @@ def _add(table: pl.DataFrame, remark: str, pieces: Pieces) -> dict[str, Any]:
     return {"piece": pieces.add(rows=described(table, GLOSSARY)), "remark": remark}
 
 
-def _selected(table: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    return pl.DataFrame(telling_columns(table.select(name for name in names if name in table)))
+def _selected(table: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    return telling_columns(table.select(name for name in names if name in table))
 
 
 def _joined(table: pl.DataFrame) -> pl.DataFrame:
@@ -102,9 +148,12 @@ def _joined(table: pl.DataFrame) -> pl.DataFrame:
     }
     for name, digits in {"wins": 0, "points": 0, "strength_of_record": 2}.items():
         if f"{name}_low" in table:
-            ends = [_text(table[f"{name}_{end}"], digits) for end in ("low", "high")]
-            added[f"{name}_range"] = pl.concat_str(ends, separator=" to ")
+            added[f"{name}_range"] = _range(table[f"{name}_low"], table[f"{name}_high"], digits)
     return table.with_columns(**added)
+
+
+def _range(low: pl.Series, high: pl.Series, digits: int) -> pl.Expr:
+    return pl.concat_str(_text(low, digits), _text(high, digits), separator=" to ")
 
 
 def _text(column: pl.Series, digits: int) -> pl.Series:

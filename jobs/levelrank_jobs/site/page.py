@@ -11,20 +11,14 @@ from markupsafe import Markup
 
 from levelrank.errors import TooLargeError
 from levelrank.runtime.export.digits import rounded_text
-from levelrank_jobs.site import outlook
 from levelrank_jobs.site.columns import telling_columns
 from levelrank_jobs.site.glossary import COMMON, described, words_for
-from levelrank_jobs.site.packing import Packed, as_json, packed
+from levelrank_jobs.site.layouts import layout_of
+from levelrank_jobs.site.packing import Packed, as_json
 from levelrank_jobs.site.templating import fill
 
 MOST_ROWS = 500_000
 ROWS_WITHOUT_SCRIPT = 25
-# The further tables in the summary of a backtest on games.
-BACKTEST_PARTS = {
-    "models": "All games together",
-    "differences": "Model against model, on the same games",
-    "weeks": "By week of the season",
-}
 
 
 def table_page(
@@ -43,33 +37,14 @@ def table_page(
             f"A page holds {MOST_ROWS:,} rows, and this table has {len(table):,}. "
             "Write .parquet or .csv instead."
         )
-    data: dict[str, Any] = _backtest_parts(table)
-    if {"decided_by", "win_percentage"} <= set(table.columns):
-        data["table"] = described(outlook.standings_shown(table), outlook.GLOSSARY)
-        remark = remark or outlook.standings_remark(table)
-    elif {"games_left", "expected_wins"} <= set(table.columns):
-        data["table"] = described(outlook.projection_shown(table), outlook.GLOSSARY)
-        if (places := outlook.places_shown(table)).width > 1:
-            data["more"] = [{"title": "The chance of each place", "columns": described(places)}]
-    else:
-        data["table"] = as_columns(table)
-    if {"date", "team", "rating"} <= set(table.columns) and table["date"].dtype == pl.Date:
-        data["chart"] = "history"
-    return render("table", title, data, table, remark=remark, notes=notes, in_site=in_site)
-
-
-def _backtest_parts(table: pl.DataFrame) -> dict[str, Any]:
-    summary = getattr(table, "summary", {})
-    if not summary.get("calibration"):
-        return {}
-    calibration = pl.DataFrame(summary["calibration"], infer_schema_length=None)
-    more = [
-        {"title": title, "columns": as_columns(pl.DataFrame(rows, infer_schema_length=None))}
-        for name, title in BACKTEST_PARTS.items()
-        if (rows := summary.get(name))
-    ]
-    digits = {"probability": 4, "win_rate": 4, "se": 4}
-    return {"calibration": packed(calibration.drop_nulls("win_rate"), digits), "more": more}
+    layout = layout_of(table)
+    data = {
+        "table": described(layout.table, layout.glossary),
+        "more": [{"title": name, "columns": described(part)} for name, part in layout.more.items()],
+        **layout.chart,
+    }
+    remark = layout.remark or remark
+    return render("table", title, data, layout.table, remark=remark, notes=notes, in_site=in_site)
 
 
 def render(template: str, title: str, data: Any, table: pl.DataFrame, **context: Any) -> bytes:
@@ -90,7 +65,7 @@ def _cells(column: pl.Series) -> list[Any]:
 def as_columns(table: pl.DataFrame, labels: Mapping[str, str] = {}) -> Packed:
     """A table as the scripts take it. `labels` head some columns in place of the glossary."""
     glossary = COMMON | {name: (label, "") for name, label in labels.items()}
-    return described(pl.DataFrame(telling_columns(table)), glossary)
+    return described(telling_columns(table), glossary)
 
 
 def without_folders(texts: Iterable[str], inputs: Collection[str | Path]) -> list[str]:

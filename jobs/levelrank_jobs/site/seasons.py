@@ -104,7 +104,7 @@ class SeasonPieces:
         parts = {
             name: (
                 columns_of(table, digits | {"rating": 6} if name == "teams" else digits),
-                table["team"].to_numpy().searchsorted(np.arange(size + 1)),
+                _team_starts(table, size),
             )
             for name, table in tables.items()
         }
@@ -132,28 +132,32 @@ class SeasonPieces:
         return 3 - math.floor(math.log10(usual)) if isinstance(usual, float) and usual > 0 else 4
 
 
+def with_career_numbers(tables: list[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Each season's table with `$career`, a team's number that is the same in all of them."""
+    teams = pl.concat([table["team"] for table in tables]).unique().sort()
+    return [
+        table.with_columns(teams.search_sorted(table["team"]).cast(pl.Int64).alias("$career"))
+        for table in tables
+    ]
+
+
 def add_careers(pieces: Pieces, tables: list[pl.DataFrame]) -> dict[str, Any]:
-    """Add each team's rating in every season, and give the tables a `$career` to find it by."""
-    rows = pl.concat(
-        table.select("team", "rating", "low", "high", "rank", season=pl.lit(index))
+    """Add each team's rating in every season, by its `$career`."""
+    careers = pl.concat(
+        table.select("rating", "low", "high", "rank", team="$career", season=pl.lit(index))
         for index, table in enumerate(tables)
-    )
-    careers = rows.with_columns(pl.col("team").rank("dense").cast(pl.Int64) - 1)
-    start = 0
-    for index, table in enumerate(tables):
-        tables[index] = table.with_columns(
-            careers["team"].slice(start, len(table)).alias("$career")
-        )
-        start += len(table)
-    careers = careers.sort("team", "season")
+    ).sort("team", "season")
     size = careers["team"].n_unique()
-    starts = careers["team"].to_numpy().searchsorted(np.arange(size + 1))
-    added = _add_slices(pieces, {"rows": (columns_of(careers), starts)}, size)
-    return {"pieces": added["teamPieces"], "teamsInPiece": added["teamsInPiece"]}
+    return _add_slices(pieces, {"rows": (columns_of(careers), _team_starts(careers, size))}, size)
+
+
+def _team_starts(table: pl.DataFrame, teams: int) -> np.ndarray:
+    """The row at which each team's rows start, and then the end. The table is sorted by team."""
+    return table["team"].to_numpy().searchsorted(np.arange(teams + 1))
 
 
 def _add_slices(
-    pieces: Pieces, parts: dict[str, tuple[list[Column], Any]], teams: int
+    pieces: Pieces, parts: dict[str, tuple[list[Column], np.ndarray]], teams: int
 ) -> dict[str, Any]:
     """Cut tables into pieces of equally many teams. Each comes with the row where a team starts."""
     values = sum(len(columns) * int(starts[-1]) for columns, starts in parts.values())

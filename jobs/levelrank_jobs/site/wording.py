@@ -107,13 +107,17 @@ def settings_in_words(options: Options, model: str, unit: str) -> list[str]:
     return sentences
 
 
-def meaning(about: Mapping[str, Any], options: Options, unit: str) -> str:
+def meaning(
+    about: Mapping[str, Any], summary: Mapping[str, Any], options: Options, unit: str
+) -> str:
     """What a rating is, in this league."""
     fixed = " and ".join(f"{team} at {value:g}" for team, value in options.anchor)
     zero = f"The scale is set by fixing {fixed}." if fixed else "An average team is rated 0."
     if about["in_points"]:
         margin = "expected margin" if options.cap is None else "expected capped margin"
         gap = f"the gap between two teams is their {margin} on neutral ground"
+        if summary.get("softening"):
+            gap += ", though a mismatch tends to end wider than that"
         return f"Ratings are in {unit}: {gap}. {zero}"
     if grid := about.get("grid"):
         gap_size = 1 if grid["margins"][-1] >= 1 else float(f"{grid['margins'][-1] / 2:.1g}")
@@ -187,6 +191,7 @@ def notes_for_readers(notes: Iterable[Note]) -> list[dict[str, Any]]:
                 "model": model if model in registry.MODELS else None,
                 "seasons": seasons and seasons[1].split(", "),
                 "isWarning": note.kind in WARNINGS,
+                "isAboutGroups": note.kind == "groups",
             }
         )
     return worded

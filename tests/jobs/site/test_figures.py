@@ -8,11 +8,20 @@ import pytest
 from pytest import approx
 
 import levelrank
-from levelrank.api import evidence
+from levelrank.api import evidence, recent_history
 from levelrank.games.simulate import simulate_league
 from levelrank.registry import MODELS
 from levelrank_jobs.site import seasons, single, write_page
-from tests.jobs.site.pages import assert_sound, column, go, numbers, percent, shown
+from tests.jobs.site.pages import (
+    assert_sound,
+    column,
+    go,
+    league_of,
+    marked_up,
+    numbers,
+    percent,
+    shown,
+)
 
 OF_EACH_KIND = ["least-squares", "bradley-terry", "dynamic"]
 
@@ -85,7 +94,7 @@ def test_a_large_league_is_compared_within_the_error_that_it_states(visit, tmp_p
     page, pairs = visit(tmp_path / "page.html"), fit.table["team"].to_numpy()[::50].reshape(2, -1).T
     for one, other in [games["home", "away"].row(0), *pairs]:
         row, text = fit.compare(one, other).row(0, named=True), verdict(page, one, other)[0]
-        ends = re.search(r"gap is (\S+) to (\S+\d)", text.replace("−", "-"))
+        ends = re.search(r"anything from (\S+) to (\S+\d)", text.replace("−", "-"))
         stated = re.search(r"the worst was ([\d.]+)% off", text)
         assert bool(stated) != (other in fit.explain(one)["opponent"])
         allowed = float(stated[1]) / 100 if stated else 0.002
@@ -150,3 +159,24 @@ def test_the_least_of_leagues_has_sound_views(visit, tmp_path, games, model):
     assert column(page, "team") == fit.table["team"].to_list()
     for view in ("team", "compare", "about", "operator"):
         assert_sound(go(page, view, name="A", a="A", b="B"))
+
+
+def test_a_season_too_large_for_its_games_keeps_its_table_and_flags(page_of, visit, monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_GAMES", 50)
+    monkeypatch.setattr(recent_history, "MOST_DATES", {50: 0, 0: 30})
+    page = visit(page_of("rate", marked_up()))
+    table = levelrank.rate(marked_up()).table
+    assert column(page, "rating") == list(map(shown, table["rating"]))
+    assert "too large" in go(page, "team", name=table["team"][0]).inner_text("#games")
+    gap = shown(table["rating"][0] - table["rating"][1])
+    assert f"{gap} points above" in go(page, "compare").inner_text("#verdict")
+    assert len(column(go(page, "flags"), "score", "#flagged")) == 1
+    for view in ("team", "compare", "trends", "about", "operator"):
+        assert_sound(go(page, view, name=table["team"][0]))
+
+
+def test_teams_that_no_games_link_are_compared_with_a_caution(page_of, visit):
+    games = pl.concat([league_of(list("ABCDEF")), league_of(list("UVWXYZ"))])
+    page = visit(page_of("rate", games, "--model", "dynamic"))
+    assert "share no games" in page.inner_text("#table")
+    assert "share no games" in go(page, "compare", a="A", b="Z").inner_text("#compare")

@@ -3,6 +3,7 @@
 import functools
 import shutil
 import threading
+from datetime import UTC, datetime
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import polars as pl
@@ -10,6 +11,7 @@ import pytest
 
 from levelrank.games.simulate import simulate_league
 from levelrank_jobs.site import league
+from levelrank_jobs.site.front import Listing, front_page
 from tests.jobs.site.pages import MARKUP, assert_sound, column, go, settled, shown
 
 NAME = "<i>A</i> #1 & 100%"
@@ -77,6 +79,12 @@ def test_the_front_page_leads_to_every_model_season_and_change(night, visit, tmp
     page.click("text=All leagues")
     page.click("td a")
     assert page.inner_text("#summary h2") == latest["team"][0]
+
+
+def test_a_backtests_card_has_a_link_to_follow():
+    backtest = Listing("Forecasts", "Forecasts", "backtest", card=None, failed=False)
+    page = front_page("Ratings", [backtest], datetime(2026, 1, 1, tzinfo=UTC))
+    assert b'<a href="Forecasts/report.html">See the results</a>' in page
 
 
 def test_an_open_page_keeps_to_its_own_night_or_asks_to_be_reloaded(night, visit, tmp_path):

@@ -9,7 +9,7 @@ import levelrank
 from levelrank.games.simulate import simulate_league
 from levelrank_jobs.site import write_page
 from levelrank_jobs.site.page import without_folders
-from tests.jobs.site.pages import MARKUP, assert_sound, column, marked_up, settled, shown
+from tests.jobs.site.pages import MARKUP, assert_sound, column, marked_up, percent, settled, shown
 
 
 def test_a_table_can_be_searched_and_has_plain_headings(page_of, visit):
@@ -65,12 +65,52 @@ def test_history_charts_the_chosen_teams(page_of, visit):
 def test_a_backtest_charts_its_calibration(page_of, visit):
     games, start = simulate_league(30, seed=1)[0], "2025-04-01"
     page = visit(page_of("backtest", games, "--test-from", start, "--model", "least-squares"))
-    bins = levelrank.backtest(games, test_from=start, model="least-squares").summary["calibration"]
+    scores = levelrank.backtest(games, test_from=start, model="least-squares")
+    bins = scores.summary["calibration"]
     assert page.locator("#calibration .dot").count() == len(bins)
     page.press("#calibration svg", "Home")
     said, won = bins[0]["probability"], bins[0]["win_rate"]
     words = f"{said:.0%} on average in {bins[0]['games']} games, and it won {won:.0%}"
     assert words in page.inner_text("#calibration")
+    assert column(page, "model") == ["By margins (least squares)"]
+    assert column(page, "accuracy") == [f"{scores['accuracy'].item():.1%}"]
+    assert page.locator("dt", has_text="Brier score").count() == 1
+
+
+def test_history_charts_a_team_only_once_it_is_linked_to_the_rest(visit, tmp_path):
+    days = [date(2026, 1, day) for day in (1, 1, 8, 8, 15)]
+    games = pl.DataFrame({"date": days, "home": list("ACABA"), "away": list("BDCDD")})
+    games = games.with_columns(home_score=pl.Series([9, 3, 2, 1, 4]), away_score=1)
+    write_page(levelrank.history(games, no_home=True), tmp_path / "page.html")
+    page = visit(tmp_path / "page.html", width=390)
+    page.press("#history svg", "Home")
+    assert page.inner_text("#history .readout b") == "Jan 14, 2026"  # and not Jan 7
+    assert right_edge(page, "rating") < 390
+
+
+def test_predictions_show_a_phone_the_chances_and_no_raw_names(page_of, visit, tmp_path):
+    games, fixtures = simulate_league(12, seed=1)[0], tmp_path / "fixtures.csv"
+    games.select("home", "away").head(3).write_csv(fixtures)
+    page = visit(page_of("predict", games, "--fixtures", fixtures), width=390)
+    expected = levelrank.predict(games, fixtures)
+    assert column(page, "win_probability") == list(map(percent, expected["win_probability"]))
+    ends = expected.select("prediction_low", "prediction_high").iter_rows()
+    assert column(page, "prediction_range") == [f"{shown(a, 1)} to {shown(b, 1)}" for a, b in ends]
+    assert right_edge(page, "loss_probability") < 390
+    assert "_" not in page.inner_text("header") + page.inner_text("#view")
+
+
+def test_standings_name_their_tie_breaks_in_words(page_of, visit):
+    games = pl.DataFrame({"home": list("AC"), "away": list("BD"), "home_score": [9, 3]})
+    games = games.with_columns(away_score=1)
+    page = visit(page_of("standings", games, "--tiebreak", "games-behind,difference"))
+    assert "by wins less losses, then score difference." in page.inner_text("header")
+    assert set(column(page, "decided_by")) == {"score difference"}
+
+
+def right_edge(page, name):
+    box = page.locator(f'td[data-column="{name}"]').first.bounding_box()
+    return box["x"] + box["width"]
 
 
 @pytest.mark.parametrize("width", [360, 1280])

@@ -182,3 +182,20 @@ def test_the_table_and_a_team_print_in_light_colours_on_few_pages(page_of, visit
 def test_without_scripts_the_top_of_the_table_still_shows(page_of, visit):
     page = visit(page_of("rate", marked_up()), java_script_enabled=False)
     assert set(MARKUP) <= set(page.locator("noscript td").all_text_contents())
+
+
+def test_a_views_address_opens_at_the_top_of_the_page(page_of, visit):
+    page = visit(page_of("rate", league_of(list("ABCDEFGH"))), width=390)
+    go(page, "compare")
+    page.evaluate("history.replaceState(null, '', '#compare')")
+    page.click("#tabs [aria-current]")
+    assert settled(page).evaluate("scrollY") == 0
+
+
+def test_a_long_historys_best_and_worst_games_are_recent(page_of, visit):
+    games = league_of(list("ABCDEFGH")).drop("season", strict=False)
+    rout = games.head(1).with_columns(pl.col("date").dt.offset_by("-9y"), home_score=199)
+    path = page_of("rate", pl.concat([rout, games], how="vertical_relaxed"), "--all-together")
+    lead = go(visit(path), "team", name=rout["home"][0]).inner_text("#games .lead")
+    assert lead.startswith("In the past year")
+    assert "199" not in lead

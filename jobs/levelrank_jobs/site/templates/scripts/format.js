@@ -1,5 +1,6 @@
 // Figures and dates as a reader sees them.
-const DAY = 864e5;
+const DAY = 864e5;  // milliseconds
+const YEAR = 365;  // days
 const indices = (length) => Array.from({ length }, (_, index) => index);
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

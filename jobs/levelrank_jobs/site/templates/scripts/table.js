@@ -11,8 +11,9 @@ const styleOf = (column) => `${column.isText ? "text" : "number"} ${column.style
 
 class Table {
   // `key` tells this table's part of the address from that of others in the view.
-  constructor({ key = "", rows, columns, pageSize = 50, textsOf, sectionOf, sectionTitle, rowStyle, tools }) {
-    Object.assign(this, { key, rows, pageSize, sectionOf, sectionTitle, rowStyle });
+  // `explained` names the columns whose meaning a table above has given.
+  constructor({ key = "", rows, columns, pageSize = 50, textsOf, sectionOf, sectionTitle, tools, explained = [] }) {
+    Object.assign(this, { key, rows, pageSize, sectionOf, sectionTitle });
     this.columns = columns.filter((column) =>
       column && (!rows.length || rows.some((row) => valueOf(column, row) != null)));
     this.search = textsOf && searcher(textsOf);
@@ -30,7 +31,7 @@ class Table {
       html("div", { class: "scroll" },
         html("table", { class: "data" }, html("thead", {}, html("tr", {}, this.headings)), this.body)),
       this.pager = html("div", { class: "pager" }, this.status, Object.values(this.buttons)),
-      this.columnKey());
+      this.columnKey(explained));
     this.draw();
   }
 
@@ -72,10 +73,10 @@ class Table {
       column.unsorted ? column.label : html("button", { title: column.about, onclick }, column.label));
   }
 
-  columnKey() {
-    const explained = this.columns.filter((column) => column.about);
-    return explained.length > 0 && html("dl", { class: "key", "aria-label": "What the columns mean" },
-      explained.map(({ label, about, style }) => html("div", { class: style?.includes("wide") && "wide" },
+  columnKey(explained) {
+    const entries = this.columns.filter((column) => column.about && !explained.includes(column.name));
+    return entries.length > 0 && html("dl", { class: "key", "aria-label": "What the columns mean" },
+      entries.map(({ label, about, style }) => html("div", { class: style?.includes("wide") && "wide" },
         html("dt", {}, label), " ", html("dd", {}, about))));
   }
 
@@ -137,7 +138,7 @@ class Table {
 
   row(row) {
     const content = (column) => valueOf(column, row) == null ? null : (column.cell?.(row) ?? valueOf(column, row));
-    return html("tr", { class: this.rowStyle?.(row) },
+    return html("tr", {},
       this.columns.map((column) => html("td", { class: styleOf(column), "data-column": column.name }, content(column))));
   }
 }
@@ -161,10 +162,11 @@ function describedColumn({ name, label, about, kind, digits, lowFirst, canBeCert
   const cell = {
     number: (row) => fixed(row[name], digits),
     chance: (row) => chanceCell(row[name], canBeCertain),
+    share: (row) => `${fixed(100 * row[name], 1)}%`,
     date: (row) => fullDate(row[name]),
     mark: (row) => row[name] ? "yes" : "",
   }[kind];
-  const style = ["team", "detail"].includes(name) ? name : name === "rating" ? "strong" : null;
+  const style = { team: "team", detail: "detail", rating: "strong", home: "wraps", away: "wraps", model: "wraps" }[name];
   const isText = kind === "date" || (kind === "text" && !/(^|_)record$|_range$/.test(name));
   return { name, label, about, cell, lowFirst, style, isText };
 }

@@ -1,18 +1,19 @@
 // A page for any command's table, with a chart above it for `history` and for `backtest`.
 const pageTables = [{ columns: data.table }, ...(data.more ?? [])].map((part) => ({ ...part, rows: records(part.columns) }));
-if (data.chart === "history") pageTables[0].rows.sort((a, b) => b.date - a.date);
+if (data.history) pageTables[0].rows.sort((a, b) => b.date - a.date);
 
 // `rows` come latest first.
 function historyCard(rows) {
   const lastDay = rows[0]?.date;
-  const byName = new Map();
+  const isLinked = valuesOf(data.history[0]), byName = new Map();
   for (const { team, date, rank } of rows) {
     if (!byName.has(team)) byName.set(team, { team, rank: date === lastDay ? rank : null });
   }
   const { chosen, controls } = teamChooser([...byName.values()]);
   const series = chosen.map(({ team }) => ({
     name: team,
-    points: rows.filter((row) => row.team === team && row.rating != null).map((row) => ratingPoint(row.date, row)).reverse(),
+    points: rows.filter((row) => row.team === team && row.rating != null && isLinked[row.$row])
+      .map((row) => ratingPoint(row.date, row)).reverse(),
   }));
   return card("history", "Chosen teams", controls, series.length > 0 &&
     lineChart({ description: "The chosen teams' ratings by date", series, x: { isDate: true, words: fullDate } }));
@@ -44,14 +45,15 @@ function tableCard({ title, columns, rows }, index) {
   const isRatings = ["rank", "rating"].every((name) => columns.some((column) => column.name === name));
   return card(index ? `table-${index}` : "table", title, !index && $("#caption").content.cloneNode(true), table({
     key: index ? `t${index}-` : "", rows, columns: columns.map(describedColumn),
-    textsOf: rows.length > 10 || !index ? describedTexts(columns) : null,
+    textsOf: rows.length > 10 && describedTexts(columns),
+    explained: pageTables.slice(0, index).flatMap((above) => above.columns.map(({ name }) => name)),
     sectionOf: (row) => isRatings && address.get("sort") ? sectionOf(row) : 0,
     ...(!isRatings && columns[0]?.name === "table" && byTable(rows, columns.map(describedColumn))),
   }));
 }
 
 followAddress(() => [
-  data.chart === "history" && historyCard(pageTables[0].rows),
+  data.history && historyCard(pageTables[0].rows),
   data.calibration && calibrationCard(records(data.calibration)),
   pageTables.map(tableCard),
 ]);

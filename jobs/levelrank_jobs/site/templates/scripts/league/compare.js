@@ -20,7 +20,7 @@ async function compareView(season) {
   return {
     title: names.join(" and "),
     content: [
-      card("compare", "Compare two teams", chooser, verdict(season, teams, result)),
+      card("compare", "Compare two teams", chooser, verdict(season, teams, result), season.groupsCaution && quiet(season.groupsCaution)),
       pair(sideBySide(season, teams), (await trendCards(season, teams))[0]),
       details[0] && commonOpponents(season, teams, details),
     ],
@@ -36,7 +36,7 @@ function verdict(season, teams, { margin, low, high, p, chance, isClear, isExact
   const share = (team, value, index) => html("div", { class: `series-${index}` }, html("b", {}, percent(value)), html("bdi", {}, team.team));
   return html("div", { id: "verdict" },
     html("p", { class: "verdict" }, isClear ? [html("bdi", {}, better.team), " is the better team."] : "Too close to call."),
-    html("p", { class: "lead" }, lead, `, and ${isClear ? "is" : "cannot be called"} the better team ${test}. The true gap is ${range}.`,
+    html("p", { class: "lead" }, lead, `, and ${isClear ? "is" : "cannot be called"} the better team ${test}. The true gap may be anything from ${range}.`,
       isClear && overlap && " The teams' own ranges overlap, but the gap between two ratings is better known than those ranges suggest."),
     html("h3", {}, "Chance of winning one game"),
     html("div", { class: "shares" }, share(teams[0], chance, 0), share(teams[1], 1 - chance, 1)),
@@ -74,5 +74,5 @@ function commonOpponents(season, teams, [one, other]) {
     meetings.length ? html("p", { class: "lead" }, "Latest meetings, from ", html("bdi", {}, teams[0].team), "'s side: ", results(meetings))
       : quiet("They have not met in these games."),
     rows.length ? table({ key: "common-", rows, columns: [opponent, side(one, 0), side(other, 1)], pageSize: 20 })
-      : quiet("They have no opponent in common. Their opponents' opponents link them."));
+      : quiet("They have no opponent in common."));
 }

@@ -10,6 +10,7 @@ function rankingsView(season) {
     content: card("table", within ? `Rankings: ${within}` : "Rankings",
       html("p", { class: "lead" }, [season.about.meaning, ...settings].join(" ")),
       season.hasGroups && html("p", { class: "lead" }, APART),
+      season.groupsCaution && quiet(season.groupsCaution),
       season.notes.filter((note) => note.isWarning).slice(0, 1).map(({ text }) => html("p", { class: "warning" }, text)),
       table({
         rows: teams, columns: rankingColumns(season, teams, within, since), sectionOf,
@@ -92,7 +93,7 @@ function classLinks(season, { name }) {
 }
 
 const classLink = (season, by, value) =>
-  html("a", { class: "plain", href: season.href("rankings", { by, in: value }) }, html("bdi", {}, value));
+  html("a", { href: season.href("rankings", { by, in: value }) }, html("bdi", {}, value));
 
 // Gives a function that draws a team's rating and range, on a scale that holds these teams.
 function rangeBars(teams) {

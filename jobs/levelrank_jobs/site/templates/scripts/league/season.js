@@ -25,6 +25,11 @@ class Season {
       (model ?? this.model.name) === this.model.name && (!seasons || seasons.includes(String(this.about.season))));
   }
 
+  // Some models rank teams together although no games link them. A reader must be told.
+  get groupsCaution() {
+    return !this.hasGroups && this.notes.find((note) => note.isAboutGroups)?.text;
+  }
+
   href(view, values = {}) {
     return address.of(view, { ...values, season: address.get("season"), model: address.get("model") });
   }
@@ -64,7 +69,7 @@ class Season {
   async career(team) {
     const { careers } = this.model;
     if (!careers) return [];
-    const { rows } = await loadPiece(careers.pieces[Math.floor(team.$career / careers.teamsInPiece)]);
+    const { rows } = await loadPiece(careers.teamPieces[Math.floor(team.$career / careers.teamsInPiece)]);
     return rowsWith(team.$career, ["team"], rows);
   }
 }

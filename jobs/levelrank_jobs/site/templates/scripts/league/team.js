@@ -38,14 +38,14 @@ function teamSummary(season, team, details) {
     figures(
       team.rank == null ? ["Rank", "–", "Not ranked"] : [
         `Rank, of ${count(rivals)}`, [count(team.rank), moved(team.rank_change, 0)],
-        best != null && (best === worst ? `Range: ${count(best)} alone` : `Range ${count(best)} to ${count(worst)}`)],
+        best != null && (best === worst ? "No other rank is likely" : `Range ${count(best)} to ${count(worst)}`)],
       ["Rating", [fixed(team.rating), moved(team.rating_change, 2)], team.low != null && `Range ${span(team.low, team.high)}`],
       [team.ties ? "Won–lost–tied" : "Record", record(team), counted(team.games, "game")],
       ["Schedule", team.schedule_strength == null ? null : fixed(team.schedule_strength), "Opponents' average rating"]),
     others.length > 0 && html("p", { class: "parts" }, others.map(describedColumn).map(({ name, label, cell }) =>
       html("span", {}, html("span", { class: "quiet" }, `${label} `), cell?.(team) ?? team[name]))),
     quiet([
-      season.about.meaning, team.low != null && `Ranges hold the truth with ${level(data.confidence)} confidence.`,
+      season.about.meaning, ...season.model.settings, team.low != null && `Ranges hold the truth with ${level(data.confidence)} confidence.`,
       season.isLatest && (team.rank_change || team.rating_change) && `Arrows show the change since ${season.model.since}.`,
       sectionTitle(season, team) && `${sectionTitle(season, team)}.`, team.group > 1 && APART,
     ].filter(Boolean).join(" ")));
@@ -53,8 +53,8 @@ function teamSummary(season, team, details) {
 
 const RESULTS = { win: "W", tie: "T", loss: "L" };
 const SOURCES = {
-  "carried over": "Effect of earlier seasons", "later seasons": "Effect of later seasons",
-  "starting point": "Effect of assuming, at first, that a team is like its opponents",
+  "carried over": "Earlier seasons pull the rating", "later seasons": "Later seasons pull the rating",
+  "starting point": "A new team is first taken to be like its opponents, which pulls the rating",
 };
 const VENUES = { home: "Home", away: "Away", neutral: "Neutral" };
 
@@ -69,7 +69,7 @@ function resultCell({ result, scored, allowed, flagged }) {
 function gamesCard(season, team, { games, carried }) {
   const opponent = (game) => season.numbered[game.opponent].team, { pullDigits } = season.about;
   const largest = games.reduce((size, game) => Math.max(size, Math.abs(game.pull)), 1e-9);
-  const isLong = games.length > 0 && games.at(-1).date - games[0].date > 360;
+  const isLong = games.length > 0 && games.at(-1).date - games[0].date >= YEAR;
   const columns = [
     { name: "date", label: "Date", isText: true, style: "quiet", cell: (game) => (isLong ? fullDate : shortDate)(game.date) },
     { name: "opponent", label: "Opponent", isText: true, style: "wraps", value: opponent, cell: (game) => season.rankedLink(opponent(game)) },
@@ -101,15 +101,18 @@ function gamesCard(season, team, { games, carried }) {
   ];
   return card("games", "The games behind the rating", bestAndWorst(season, games),
     carried.filter(({ pull }) => pull).map(({ source, pull }) =>
-      html("p", { class: "carried" }, `${SOURCES[source] ?? `Effect of ${source}`}: `, html("b", {}, signed(pull, pullDigits)))),
+      html("p", { class: "carried" }, `${SOURCES[source] ?? source} ${pull > 0 ? "up" : "down"}: `, html("b", {}, signed(pull, pullDigits)))),
     games.length === 0 ? quiet("None yet this season.") : table({ key: "games-", rows: games.length > 100 ? games.slice().reverse() : games, columns, pageSize: 100 }));
 }
 
+// In a history of many years, an old rout says little about today's rating.
 function bestAndWorst(season, games) {
-  const byPull = games.slice().sort((a, b) => b.pull - a.pull), [best, worst] = [byPull[0], byPull.at(-1)];
-  if (games.length < 3 || !(best.pull > 0 && worst.pull < 0)) return null;
+  const recent = games.filter((game) => game.date == null || game.date > season.about.lastDay - YEAR);
+  const byPull = recent.sort((a, b) => b.pull - a.pull), [best, worst] = [byPull[0], byPull.at(-1)];
+  if (recent.length < 3 || !(best.pull > 0 && worst.pull < 0)) return null;
   const game = ({ result, scored, allowed, opponent }) => [
     `the ${scored == null ? "" : `${scored}–${allowed} `}${{ win: "win over", tie: "tie with", loss: "loss to" }[result]} `,
     season.teamLink(season.numbered[opponent].team)];
-  return html("p", { class: "lead" }, "What helped most was ", game(best), ". What hurt most was ", game(worst), ".");
+  const opening = recent.length < games.length ? "In the past year, what" : "What";
+  return html("p", { class: "lead" }, `${opening} helped most was `, game(best), ". What hurt most was ", game(worst), ".");
 }
