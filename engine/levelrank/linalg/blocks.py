@@ -42,6 +42,7 @@ class BlockedFactor:
         stops = _partition(parent, counts)
         self._position = np.empty(size, dtype=np.intp)
         self.blocks = self._link(stops, parent)
+        self.last_eliminated: dict[int, tuple[Floats, Floats]] = {}  # by block; see distant.py
 
     def _link(self, stops: list[int], parent: Ints) -> list[Block]:
         indptr, indices = self.lower.indptr, self.lower.indices

@@ -29,12 +29,14 @@ def distant_entries(
     """Q, or Q·meat·Q, at each pair of columns of the factor."""
     derivatives = None if meat is None else differentiate(factor, meat)
     parts = 1 if meat is None else 2
+    eliminated: dict[int, FrontColumns] = {}
 
     @cache
     def elimination(number: int) -> FrontColumns:
         block = factor.blocks[number]
         if derivatives is None:
-            return eliminate(factor, block)
+            eliminated[number] = factor.last_eliminated.get(number) or eliminate(factor, block)
+            return eliminated[number]
         pivot_inverse, multiplier, sandwich, change = derivatives.pop(block.start)
         return (
             _interleaved(sandwich, -pivot_inverse, -pivot_inverse, 0),
@@ -55,6 +57,9 @@ def distant_entries(
         is_dense = DENSE_FROM * len(pairs) > (number[-1] + 1) ** 2
         add_up = _add_up_densely if is_dense else _add_up_pairs
         values[pairs] = add_up(passages, number[low[pairs]], number[high[pairs]])
+    # The next call, as for the next season, will pass through most of the same large blocks.
+    size = sum(pivot.size + multiplier.size for pivot, multiplier in eliminated.values())
+    factor.last_eliminated = eliminated if size <= BATCH_ENTRIES else {}
     return values
 
 
