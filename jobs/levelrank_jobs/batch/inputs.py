@@ -27,14 +27,14 @@ def input_hashes(entry: Entry, published: Collection[Path]) -> tuple[dict[str, s
     games, others = sources(entry), entry.side_files
     if STANDARD_INPUT in games + others:
         raise InputError("A job cannot read standard input. Name a file.")
-    if reads_a_folder(entry):
+    if _reads_a_folder(entry):
         games, others = [], _files_of_folder(entry)
     size = sum(_checked_size(path, published) for path in source_paths(games + others))
     hashes = source_digests(games, entry.options.get("query")) if games else {}
     return hashes | (source_digests(others) if others else {}), size
 
 
-def reads_a_folder(entry: Entry) -> bool:
+def _reads_a_folder(entry: Entry) -> bool:
     """Is it a backtest of tournaments, and not of games?"""
     return entry.kind == "backtest" and os.path.isdir(sources(entry)[0])  # noqa: PTH112
 

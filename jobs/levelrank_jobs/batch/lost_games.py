@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -116,12 +117,12 @@ def _still_chosen(now: Tally, then: Tally) -> pl.DataFrame:
     )
     if new.season and not (now.spans_seasons and new.season == old.season):
         games = games.filter(pl.col("season").str.to_lowercase() == new.season.lower())
-    if (old.since, old.until) == (new.since, new.until):
+    first, last = new.since or date.min, new.until or date.max
+    if first <= (old.since or date.min) and last >= (old.until or date.max):
         return games
     if "date" not in games.columns:
         return games.clear()
-    dates = pl.col("date")
-    return games.filter(dates.is_between(new.since or dates.min(), new.until or dates.max()))
+    return games.filter(pl.col("date").is_between(first, last))
 
 
 def _count_lost(then: pl.DataFrame, now: pl.DataFrame) -> int:

@@ -101,5 +101,7 @@ def row_ends(path: Path) -> list[int]:
 
 
 def _games_digests(inputs: dict[str, str], plan: Plan) -> list[str]:
-    sides = {Path(name).as_posix() for name in plan.public(plan.entry.side_files)}
+    """Only the side files of the rating options are left out: fixtures may be a games file too."""
+    named = [name for name in plan.entry.side_files if name in plan.entry.options.values()]
+    sides = {Path(name).as_posix() for name in plan.public(named)}
     return sorted(digest for name, digest in inputs.items() if plan.public(name) not in sides)

@@ -91,6 +91,22 @@ def test_a_replay_does_not_lower_the_bar_of_a_manifest(league):
     assert "40 are gone" in league.run(status=1).err
 
 
+def test_a_manifest_of_fewer_days_still_shows_a_loss(league):
+    league.run("--until", "2025-01-20")
+    shutil.rmtree(league.out / ".levelrank")
+    (league.folder / "data/2023.csv").unlink()
+    assert "all of season 2023" in league.run(status=1).err
+
+
+def test_a_games_file_that_is_also_the_fixtures_is_guarded(league):
+    asked = "predictions = true\nfixtures = 'data/2025.csv'"
+    league.job.write_text(league.job.read_text() + asked)
+    league.correct("data/2024")
+    league.run()
+    edit(league, lambda games: games.head(30))
+    assert "210 are gone" in league.run(status=1).err
+
+
 def test_dynamic_misses_a_season_before_the_chosen_one(league):
     league.job.write_text(JOB + "season = 2025")
     league.run()
