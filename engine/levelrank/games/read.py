@@ -195,7 +195,7 @@ def _with_teams(
 
 
 def _renumbered(rows: pl.DataFrame, numbers: Ints) -> pl.DataFrame:
-    sides = [pl.Series(side, numbers.take(rows[side].to_numpy())) for side in ("home", "away")]
+    sides = [pl.Series(side, numbers[rows[side].to_numpy()]) for side in ("home", "away")]
     return pl.DataFrame([*sides, *rows.get_columns()[2:]])
 
 
