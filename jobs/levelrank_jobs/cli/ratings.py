@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import levelrank
+from levelrank.errors import counted
 from levelrank.options import Options, functions
 from levelrank_jobs.cli.declare import (
     games_argument,
@@ -163,7 +164,7 @@ def _show(fit: "Fit", table: "pl.DataFrame", given: dict[str, Any], closing: str
 
 def _described(fit: "Fit") -> str:
     latest = fit.summary["fits"][-1]
-    parts = [f"{latest['teams']:,} teams", f"{latest['games']:,} games"]
+    parts = [counted(latest["teams"], "team"), counted(latest["games"], "game")]
     for name, label in [("home_advantage", "home advantage"), ("sigma0", "S₀"), ("beta", "β")]:
         if latest.get(name) is not None:
             parts.append(f"{label} {latest[name]:.2f}")
