@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from levelrank.api.history import DatedTable, dated_tables, dates_of
+from levelrank.api.season import spans_seasons
 from levelrank.games.seasons import Season
 from levelrank.games.table import Games
 from levelrank.options import Options
@@ -15,7 +16,8 @@ from levelrank.options import Options
 COLUMNS = ("date", "team", "group", "rank", "rating", "se", "low", "high")
 # The most dates, for a season of at least so many games.
 MOST_DATES = {1_000_000: 0, 100_000: 2, 10_000: 10, 0: 30}
-HALF_LIVES = 5  # a longer history than this, or than a year, is shown only that far back
+HALF_LIVES = 5  # after which a game counts for next to nothing
+YEAR = 365  # days
 RATINGS_ALONE_FROM = 100_000  # games
 
 
@@ -44,11 +46,16 @@ def _dates(games: Games, options: Options) -> list[date]:
     played = games.rows["date"].unique().sort()
     if not most or played.has_nulls():
         return []
-    span = (played[-1] - played[0]).days + 1
-    if options.half_life:
-        span = min(span, max(math.ceil(HALF_LIVES * options.half_life), 365))
+    span = min((played[-1] - played[0]).days + 1, _longest_span(options))
     unit = 7 if span > 21 else 1
     step = timedelta(days=unit * math.ceil(span / (most + 1) / unit))
     days = dates_of(games, step)[:-1][-most:]
     known = played.search_sorted(pl.Series(days, dtype=pl.Date), "right").to_list()
     return [day for day, now, before in zip(days, known, [0, *known], strict=False) if now > before]
+
+
+def _longest_span(options: Options) -> float:
+    """How many days of a season that runs for years are shown."""
+    if spans_seasons(options):
+        return YEAR  # each further year would cost a tuning and a fit of all before it
+    return max(HALF_LIVES * options.half_life, YEAR) if options.half_life else math.inf
