@@ -6,7 +6,7 @@ from scipy import special
 from levelrank.arrays import Bools, Floats, Ints, ratio
 from levelrank.models.dynamic.likelihoods import degrees_of_freedom
 from levelrank.models.dynamic.posterior import Posterior
-from levelrank.models.estimate import NamedArrays
+from levelrank.models.estimate import CARRIED_OVER, NamedArrays
 from levelrank.models.families.snooping import FALSE_ALARM
 
 NEAR_WORST = 0.85  # a team's games this near its worst one's test statistic are flagged with it
@@ -64,7 +64,7 @@ def prior_forces(posterior: Posterior, first_day: int, last_day: int) -> dict[st
     is_within = (nodes.day >= opening) & ~is_later
     links, mean = prior.links(variances), posterior.mean
     forces = {
-        "carried over": links.force(mean, ~nodes.is_first & ~is_later),
+        CARRIED_OVER: links.force(mean, ~nodes.is_first & ~is_later),
         "starting point": links.force(mean, nodes.is_first)
         + sum(term.force(mean) for term in prior.opponents(variances)),
         "later seasons": links.force(mean, ~nodes.is_first & is_later),
@@ -84,4 +84,13 @@ def _redundancy(posterior: Posterior, games: Ints) -> Floats:
 def _studentized(posterior: Posterior, games: Ints) -> Floats:
     loss = posterior.loss
     variance = posterior.settings.noise * loss.curvature[games] * _redundancy(posterior, games)
-    return ratio(loss.slope[games], np.sqrt(variance))
+    slope = loss.slope[games] + loss.curvature[games] * _cut_off(posterior, games)
+    return ratio(slope, np.sqrt(variance))
+
+
+def _cut_off(posterior: Posterior, games: Ints) -> Floats:
+    """The part of each softened margin that the fit ignores as too large. It is still tested."""
+    if not posterior.settings.uses_margins:
+        return np.zeros(len(games))
+    whole = posterior.settings.softening.soften(posterior.nodes.record.margin[games])
+    return np.nan_to_num(whole - posterior.likelihood.observed[games])
