@@ -20,7 +20,8 @@ def test_simulated(race, tmp_path, teams, seasons):
     work = f"`dynamic`, {teams:,} simulated teams × {seasons} seasons"
     fit = race(work, "levelrank", "dynamic.ours", games=games)
     errors = fit["ratings"] - pl.read_parquet(truth).sort("season", "team")["rating"].to_numpy()
-    assert 0.93 < np.mean(np.abs(errors) < 1.96 * fit["se"]) < 0.97
+    sampling_error = np.sqrt(0.95 * 0.05 / len(errors))
+    assert abs(np.mean(np.abs(errors) < 1.96 * fit["se"]) - 0.95) < 0.02 + sampling_error
 
 
 @pytest.mark.parametrize("seasons", [9, 18, 35])

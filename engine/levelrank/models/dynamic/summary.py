@@ -30,19 +30,17 @@ def details_of(posterior: Posterior) -> Details:
 
     first_rating = 1 / (1 / (variances.level + variances.form) + 1 / variances.opponents)
     game = 1.0 if settings.uses_margins else 4.0  # the variance of an even game's evidence
-    newcomers = posterior.mean[[nodes.newcomers_level, nodes.inexperience]]
+    change = variances.form * (1 - variances.carry_over**2)
     return {
         "uses_margins": settings.uses_margins,
         "noise": spread(1) if settings.uses_margins else None,
         "drift_per_month": spread(variances.drift * MONTH / YEAR) if drifts else None,
         "carry_over": variances.carry_over if has_breaks else None,
-        "off_season_change": spread(variances.form * (1 - variances.carry_over**2))
-        if has_breaks
-        else None,
+        "off_season_change": spread(change) if has_breaks else None,
         "starting_spread": spread(first_rating),
         "shrinkage_games": game / first_rating,
         "division_spread": spread(variances.division) if nodes.coding.divisions else None,
-        "inexperience": float(newcomers[1]) if has_newcomers else None,
+        "inexperience": float(posterior.mean[nodes.inexperience]) if has_newcomers else None,
         "softening": settings.softening.width if math.isfinite(settings.softening.width) else None,
         "period_days": settings.period if drifts else None,
         "tuning_games": settings.games,
