@@ -62,7 +62,11 @@ COMMON: dict[str, Words] = {
         "Log loss, difference",
         "Below zero, the first forecast was the better.",
     ),
-    "log_loss_se": ("Give or take", "The standard error of that difference."),
+    "log_loss_se": ("Log loss, give or take", "The standard error of that difference."),
+    "brier_difference": ("Brier score, difference", ""),
+    "brier_se": ("Brier score, give or take", ""),
+    "rps_difference": ("Ranked score, difference", ""),
+    "rps_se": ("Ranked score, give or take", ""),
 }
 SEASON: dict[str, Words] = {
     "rank": ("Place", ""),

@@ -77,6 +77,14 @@ def test_a_backtest_charts_its_calibration(page_of, visit):
     assert page.locator("dt", has_text="Brier score").count() == 1
 
 
+def test_two_models_differences_have_plain_headings(page_of, visit):
+    arguments = "--test-from", "2025-04-01", "--model", "least-squares,elo"
+    page = visit(page_of("backtest", simulate_league(30, seed=1)[0], *arguments))
+    headings = " ".join(page.locator("th").all_text_contents()).lower().split()
+    assert "compared" in headings
+    assert not {"se", "rps", "baseline"} & set(headings)
+
+
 def test_history_charts_a_team_only_once_it_is_linked_to_the_rest(visit, tmp_path):
     days = [date(2026, 1, day) for day in (1, 1, 8, 8, 15)]
     games = pl.DataFrame({"date": days, "home": list("ACABA"), "away": list("BDCDD")})
