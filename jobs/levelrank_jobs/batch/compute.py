@@ -3,10 +3,10 @@
 import time
 from dataclasses import asdict
 
-from levelrank.api.evidence import season_evidence
-from levelrank.api.recent_history import latest_history
+from levelrank.api.publishing.evidence import season_evidence
+from levelrank.api.publishing.recent_history import latest_history
+from levelrank.api.publishing.units import Portion
 from levelrank.api.season import fit_seasons
-from levelrank.api.units import Portion
 from levelrank.errors import FitError, InputError
 from levelrank_jobs.batch.cache import Cache, pack, unpack
 from levelrank_jobs.batch.plan import Unit

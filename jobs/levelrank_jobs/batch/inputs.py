@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import chdir
 from pathlib import Path
 
-from levelrank.api.inputs import source_digests, source_paths
+from levelrank.api.publishing.inputs import source_digests, source_paths
 from levelrank.errors import InputError
 from levelrank.runtime.files import real_path
 from levelrank_jobs.batch.job import Entry, Job

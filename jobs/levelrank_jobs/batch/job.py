@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from levelrank.api.inputs import without_password
+from levelrank.api.publishing.inputs import without_password
 from levelrank.errors import InputError
 from levelrank.options import Options
 from levelrank.options.forecasts import FORECAST_MODEL

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from levelrank.api.units import NoGamesError
+from levelrank.api.publishing.units import NoGamesError
 from levelrank.errors import InputError, counted, examples
 from levelrank.options import Options
 from levelrank_jobs.batch.job import Entry

@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.inputs import recorded_reads, source_digests
-from levelrank.api.outlook import Outlook
+from levelrank.api.publishing.inputs import recorded_reads, source_digests
+from levelrank.api.publishing.outlook import Outlook
 from levelrank.api.summary_table import SummaryTable
 from levelrank.errors import LevelrankError
 from levelrank.notes import Note

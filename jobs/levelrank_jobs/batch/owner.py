@@ -62,7 +62,7 @@ def _without_paths(value: object, entry: Entry) -> object:
 
 def _has_published_games(job: Job, league: Entry) -> bool:
     # A run that finds its own output unchanged loads no numerics.
-    from levelrank.api.units import Directory, read_with_public_names
+    from levelrank.api.publishing.units import Directory, read_with_public_names
     from levelrank_jobs.batch.tally import count_missing, stored_tally
 
     then = stored_tally(league, job.output)

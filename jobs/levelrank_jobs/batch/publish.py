@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from levelrank.api.evidence import Evidence
 from levelrank.api.fit import merged_notes
+from levelrank.api.publishing.evidence import Evidence
+from levelrank.api.publishing.units import Directory
 from levelrank.api.team_info import with_team_info
-from levelrank.api.units import Directory
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank_jobs.batch.cache import Cache, unpack

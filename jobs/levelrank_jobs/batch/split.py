@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from levelrank.api.inputs import recorded_reads
-from levelrank.api.season import expected_seconds, seasons_up_to, spans_seasons
-from levelrank.api.units import (
+from levelrank.api.publishing.inputs import recorded_reads
+from levelrank.api.publishing.units import (
     Directory,
     Games,
     Portion,
@@ -16,6 +15,7 @@ from levelrank.api.units import (
     read_with_public_names,
     split_seasons,
 )
+from levelrank.api.season import expected_seconds, seasons_up_to, spans_seasons
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.registry import MODELS

@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from levelrank.api.inputs import recorded_reads
+from levelrank.api.publishing.inputs import recorded_reads
 from levelrank.errors import LevelrankError
 from levelrank.registry import MODELS, Registration
 from levelrank.runtime.memory import NeedsWholeMemory

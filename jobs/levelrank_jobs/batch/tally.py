@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.units import Directory, Games
+from levelrank.api.publishing.units import Directory, Games
 from levelrank.registry import MODELS
 from levelrank_jobs.batch.cache import Cache, key_of, pack, unpack
 from levelrank_jobs.batch.folder import TALLIES

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from levelrank.api.units import Directory, anchored_teams
+from levelrank.api.publishing.units import Directory, anchored_teams
 from levelrank.errors import InputError
 from levelrank.notes import Note
 from levelrank.options import Options, Scope

@@ -45,7 +45,7 @@ def prepare_outputs(
     output: Path | None, second: Path | None, games: Any, given: Mapping[str, Any]
 ) -> None:
     """Call before any work, with the command's outputs, its games and its options."""
-    from levelrank.api.inputs import source_paths
+    from levelrank.api.publishing.inputs import source_paths
 
     inputs = filter(None, [games, *map(given.get, FILE_OPTIONS)])
     sources = [path for source in inputs for path in source_paths(source)]

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from levelrank.api.evidence import Evidence
+from levelrank.api.publishing.evidence import Evidence
 from levelrank.notes import Note
 from levelrank.options import Options
 

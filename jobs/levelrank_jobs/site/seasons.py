@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.api.evidence import Evidence
+from levelrank.api.publishing.evidence import Evidence
 from levelrank_jobs.site.glossary import description
 from levelrank_jobs.site.packing import Column, Pieces, columns_of, packed
 

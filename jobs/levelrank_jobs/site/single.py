@@ -8,9 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from levelrank import Fit, InputError
-from levelrank.api.evidence import season_evidence
-from levelrank.api.flags import flagged_games
-from levelrank.api.recent_history import latest_history
+from levelrank.api.publishing.evidence import season_evidence
+from levelrank.api.publishing.flags import flagged_games
+from levelrank.api.publishing.recent_history import latest_history
 from levelrank.api.season import SeasonFit, seasons_up_to
 from levelrank.notes import Note, Place
 from levelrank.runtime.files import replacing

@@ -110,7 +110,7 @@ class Site:
 @pytest.fixture
 def site(tmp_path, cli, monkeypatch):
     # A page's history refits a season for each of its dates, which would be most of every test.
-    monkeypatch.setattr("levelrank.api.recent_history.MOST_DATES", {0: 1})
+    monkeypatch.setattr("levelrank.api.publishing.recent_history.MOST_DATES", {0: 1})
     site = Site(tmp_path / "site", cli)
     yield site
     for process in site.processes:

@@ -60,7 +60,9 @@ def test_changes_do_not_count_from_points_to_log_odds(south):
     south.job.write_text(JOB.replace('"least-squares", "bradley-terry"', '"dynamic"'))
     south.job.write_text(south.job.read_text().replace("south.csv", "south*.csv"))
     south.run()
-    (south.folder / "south2.csv").write_text("season,winner,loser\n2025,Sim 01,Sim 02\n")
+    # Once most games have no scores, the model rates by wins.
+    unscored = "2025,Sim 01,Sim 02\n2025,Sim 02,Sim 01\n" * 100
+    (south.folder / "south2.csv").write_text("season,winner,loser\n" + unscored)
     south.run()
     assert with_changes(south, "dynamic") == set()
 

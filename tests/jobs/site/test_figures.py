@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import levelrank
-from levelrank.api import evidence, recent_history
+from levelrank.api.publishing import evidence, recent_history
 from levelrank.games.simulate import simulate_league
 from levelrank.registry import MODELS
 from levelrank_jobs.site import seasons, single, write_page

@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 import levelrank
-from levelrank.api.recent_history import latest_history
+from levelrank.api.publishing.recent_history import latest_history
 from levelrank.api.season import seasons_up_to
 
 

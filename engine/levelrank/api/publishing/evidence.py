@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from levelrank.api.flags import flagged_games
+from levelrank.api.publishing.flags import flagged_games
 from levelrank.api.season import SeasonFit, spans_seasons
 from levelrank.arrays import Bools, Floats
 from levelrank.inference.frames import frame
