@@ -98,6 +98,14 @@ def test_nil_nil_is_a_draw_only_where_it_can_be(read, others, is_draw):
     assert skipped(games) == ([] if is_draw else [(2, "nil-nil")])
 
 
+@pytest.mark.parametrize(("later", "unplayed"), [(2, 0), (10, 10)])
+def test_a_run_of_nil_nil_after_the_last_goal_is_still_to_come(read, later, unplayed):
+    played = "".join(f"2025-01-0{day},A,B,{day % 3},{day % 2}\n" for day in range(1, 9))
+    coming = "".join(f"2025-02-{day + 10},B,A,0,0\n" for day in range(later))
+    games = read(f"date,{HEADER}{played}{coming}")
+    assert skipped(games) == [(line, "nil-nil") for line in range(10, 10 + unplayed)]
+
+
 def test_a_schedule_keeps_unplayed_games(read):
     games = read(HEADER + "A,B,70,60\nB,C,,\nC,A,0,0", schedule=True)
     assert games.rows["result"].to_list() == [1, None, None]

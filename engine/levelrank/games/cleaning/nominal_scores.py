@@ -16,6 +16,8 @@ from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.formats.cells import distinct
 from levelrank.games.table import appearances
 
+UNLIKELY_RUN = 6  # goalless draws; about one in a million in soccer
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -116,7 +118,17 @@ def _ruled_out(rows: pl.DataFrame, until: date | None) -> pl.Series | None:
                 marks |= suspects & ~(possible if season is None else possible[season])
     if (narrow := marks & (low == 0) & (high > 0) & (high <= 2)).any():
         marks &= ~(narrow & _of_low_scorers(rows, scoring))
+    marks |= _still_to_come(rows["date"], (high == 0) & (low == 0), ~np.isnan(low))
     return pl.Series(marks) if marks.any() else None
+
+
+def _still_to_come(dates: pl.Series, is_nil_nil: Bools, has_scores: Bools) -> Bools:
+    """Even where 0-0 is a real score, a run of them after the last other score is a schedule."""
+    last = dates.filter(has_scores & ~is_nil_nil).max()
+    if last is None:
+        return np.zeros_like(is_nil_nil)
+    later: Bools = is_nil_nil & (dates > last).fill_null(False).to_numpy()
+    return later if later.sum() >= UNLIKELY_RUN else np.zeros_like(later)
 
 
 def _of_low_scorers(rows: pl.DataFrame, scoring: Scoring) -> Bools:
