@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from levelrank.arrays import Bools, Ints
+from levelrank.linalg.design import Design
 
 # Teams that are unlinked with fewer opponents than this may only be early in their season.
 LEAGUE_OPPONENTS = 3
@@ -67,13 +67,9 @@ class Tables:
 
 def linked_groups(home: Ints, away: Ints, teams: int) -> Ints:
     """For each team, the number of the set of teams that chains of games join it to."""
-    return np.asarray(connected_components(_meetings(home, away, teams), directed=False)[1])
+    return Design.plain(teams, home, away).components()
 
 
 def distinct_opponents(home: Ints, away: Ints, teams: int) -> Ints:
-    meetings = _meetings(home, away, teams)
+    meetings = sparse.csr_array((np.ones(len(home)), (home, away)), shape=(teams, teams))
     return np.asarray(np.diff((meetings + meetings.T).indptr))
-
-
-def _meetings(home: Ints, away: Ints, teams: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(home)), (home, away)), shape=(teams, teams))

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from levelrank.arrays import Bools, Floats, Ints
+from levelrank.linalg.design import Design
 from levelrank.linalg.factor import NotPositiveDefiniteError, Pattern, Symmetric
 
 COUPLINGS = (0.1, 0.15, 0.25, 0.4, 0.6, 0.9)  # partial correlations that may join two nodes
@@ -25,9 +25,7 @@ def find_clusters(pattern: Pattern, matrix: Symmetric) -> Ints:
 
 
 def components(pattern: Pattern, is_link: Bools) -> Ints:
-    graph = pattern.upper(is_link * 1.0).copy()
-    graph.eliminate_zeros()
-    return np.asarray(csgraph.connected_components(graph, directed=False)[1])
+    return Design.plain(pattern.size, pattern.low[is_link], pattern.high[is_link]).components()
 
 
 def split(

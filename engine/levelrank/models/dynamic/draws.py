@@ -97,7 +97,3 @@ class DriftingDraws(Draws):
         values, places = self.paths.at(self.as_fixtures(pairings))
         sides = Pairings(places[:, 0], places[:, 1], pairings.at_home, pairings.covariates)
         return Draws(values, self.coefficients).edges(sides)
-
-    def last_ratings(self, pairings: Pairings) -> Floats:
-        """The rating of every team of the input, as it stands when some fixtures are over."""
-        return self.paths.at(self.as_fixtures(pairings))[0][-len(self.paths.now) :]

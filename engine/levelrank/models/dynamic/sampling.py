@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from levelrank.arrays import Ints
+from levelrank.linalg.design import Design
 from levelrank.models.dynamic.record import YEAR, Record
 from levelrank.models.dynamic.timeline import Timeline
 
@@ -77,7 +78,7 @@ def _outward_order(games: Record) -> Ints:
     """Teams by the number of games that lie between them and one team of their group."""
     size = int(games.teams.max()) + 1
     graph = sparse.csr_array((np.ones(len(games)), tuple(games.teams.T)), shape=(size, size))
-    group = csgraph.connected_components(graph, directed=False)[1]
+    group = Design.plain(size, games.teams[:, 0], games.teams[:, 1]).components()
     roots = np.unique(group, return_index=True)[1]
     distance = csgraph.dijkstra(graph, False, roots, unweighted=True, min_only=True)
     return np.lexsort((distance, group, -np.bincount(group)[group]))
