@@ -24,7 +24,7 @@ from levelrank.options.kinds import TableSource
 def source() -> str:
     declared = {
         name.title().replace("_", "") + "Keywords": {
-            entry.name: typed_as(entry.type) for entry in keywords.declared()
+            entry.name: typed_as(entry.type) for entry in keywords.declared
         }
         for name, keywords in vars(functions).items()
         if isinstance(keywords, functions.Keywords)

@@ -21,7 +21,7 @@ def takes(keywords: Keywords[Any]) -> Callable[[Function], Function]:
         signature = inspect.signature(function)
         *parameters, _ = signature.parameters.values()
         described = ""
-        for entry in keywords.declared():
+        for entry in keywords.declared:
             keyword = inspect.Parameter.KEYWORD_ONLY
             parameters.append(inspect.Parameter(entry.name, keyword, default=entry.default))
             text = textwrap.indent(as_keywords(entry.metadata["help"]), "    ")

@@ -13,6 +13,7 @@ import polars as pl
 from levelrank.arrays import Floats, Ints
 from levelrank.errors import InputError, LevelrankError, examples
 from levelrank.games.cleaning.names import find_teams
+from levelrank.games.formats.cells import gathered
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.inference.contrasts import covariance_block
@@ -140,7 +141,9 @@ def expected_seconds(games: Games, options: Options) -> float:
 def table_of_seasons(fits: Sequence[SeasonFit]) -> pl.DataFrame:
     """The rating tables of some seasons of one input, as one."""
     sizes = [fit.estimate.league.size for fit in fits]
-    seasons = _season_column([fit.season for fit in fits])[np.arange(len(fits)).repeat(sizes)]
+    seasons = gathered(
+        _season_column([fit.season for fit in fits]), np.arange(len(fits)).repeat(sizes)
+    )
     return rating_table([fit.rows for fit in fits]).insert_column(0, seasons)
 
 

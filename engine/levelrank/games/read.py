@@ -132,7 +132,7 @@ def _read(
     read = f"Read {counted(len(games.rows), 'game')} of {counted(len(games.teams), 'team')}"
     games = replace(
         games,
-        rows=games.rows.drop(WORKING_COLUMNS, strict=False),
+        rows=pl.DataFrame([each for each in games.rows if each.name not in WORKING_COLUMNS]),
         notes=(
             Note("read", f"{read} from {manner}.", len(games.rows)),
             *omissions.notes(),

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Floats, Ints
+from levelrank.games.formats.cells import gathered
 from levelrank.inference.frames import frame
 from levelrank.models.estimate import Estimate, NamedArrays
 from levelrank.models.league import League
@@ -26,7 +27,7 @@ def rating_table(seasons: Sequence[RatingRows]) -> pl.DataFrame:
     teams, names = seasons[0]
     columns = {name: np.concatenate([rows.columns[name] for rows in seasons]) for name in names}
     ranks = {name: whole(columns[name]) for name in names if name.startswith("rank")}
-    return frame(columns | ranks | {"team": teams.gather(columns["team"])})
+    return frame(columns | ranks | {"team": gathered(teams, columns["team"])})
 
 
 def rating_rows(estimate: Estimate, confidence: float, ranks: dict[str, Floats]) -> RatingRows:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from levelrank.errors import counted
+from levelrank.games.formats.cells import gathered
 from levelrank.models.estimate import HOME_ADVANTAGE, Estimate
 from levelrank.notes import Note
 
@@ -15,7 +16,7 @@ def blunder_notes(estimate: Estimate) -> list[Note]:
         return []
     flagged = np.sort(league.order[is_flagged])
     finding = f"Flagged {counted(len(flagged), 'game')} as far off what the others imply."
-    places = league.games.places(league.games.rows[flagged])
+    places = league.games.places(gathered(league.games.rows, flagged))
     advice = "They are still counted; check the scores, or see `levelrank residuals`."
     return [Note("flagged", finding, len(flagged), places, advice)]
 

@@ -24,10 +24,10 @@ class Block:
     front: Ints
     in_parent: Ints
     children: list["Block"] = field(default_factory=list)
+    width: int = field(init=False)
 
-    @property
-    def width(self) -> int:
-        return self.stop - self.start
+    def __post_init__(self) -> None:
+        self.width = self.stop - self.start
 
 
 class BlockedFactor:
@@ -69,7 +69,7 @@ class BlockedFactor:
         stored = slice(starts[0], starts[-1])
         height = len(block.front)
         self._position[block.front] = np.arange(height)
-        flat = self._position.take(matrix.indices[stored])
+        flat = self._position.take(matrix.indices[stored], mode="clip")
         flat += np.arange(0, block.width * height, height).repeat(starts[1:] - starts[:-1])
         return stored, flat
 

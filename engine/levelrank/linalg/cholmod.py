@@ -23,8 +23,7 @@ from levelrank.linalg.factor import (
 )
 from levelrank.linalg.sparse_factor import (
     BlockedCholesky,
-    factor_memory,
-    factor_seconds,
+    FactorSize,
     permuted_graph,
     permuted_lower,
     random_part,
@@ -54,8 +53,8 @@ def least_memory(pattern: Pattern) -> float:
     if pattern.size < SAMPLED_FROM:
         return 0.0
     part = random_part(pattern, 1 / 4)
-    counts = _count(part, amd.amd(part.upper(np.ones(len(part.low))).T))[1]
-    return factor_memory(np.arange(3 * counts.max()))
+    widest = _minimum_degree(part.upper(np.ones(len(part.low))).T)[1].widest
+    return FactorSize.of(np.arange(3 * widest)).memory
 
 
 class SparseAnalysis:
@@ -66,19 +65,19 @@ class SparseAnalysis:
     def __init__(self, pattern: Pattern, fits: Callable[[float], bool]) -> None:
         self._pattern = pattern
         start = _neighbours_together(pattern)
-        # Both orderings read the pattern from one triangle.
         graph = permuted_graph(pattern, start)
-        self._order, counts = _count(pattern, start[amd.amd(graph)])
+        order, size = _minimum_degree(graph)
         # Nested dissection can only repay its own time if the factor takes longer than that.
-        is_slow = factor_seconds(counts) > 2 * ORDERING_SECONDS * len(pattern.low)
-        if is_slow and fits(factor_memory(counts) / DISSECTION_GAIN):
-            order, fewer = _count(pattern, start[cholmod.metis(graph)])
-            if factor_seconds(fewer) < factor_seconds(counts):
-                self._order, counts = order, fewer
-        self.entries = float(counts.sum())
-        self.widest = float(counts.max())
-        self.seconds = factor_seconds(counts)
-        self.memory = factor_memory(counts)
+        is_slow = size.seconds > 2 * ORDERING_SECONDS * len(pattern.low)
+        dissection = None
+        if is_slow and fits(size.memory / DISSECTION_GAIN):
+            dissection = _in_postorder(pattern, start[cholmod.metis(graph)])
+        if dissection and dissection[1].seconds < size.seconds:
+            self._order, size = dissection
+        else:
+            self._order, size = _in_postorder(pattern, start[order])
+        self.entries, self.widest = size.entries, size.widest
+        self.seconds, self.memory = size.seconds, size.memory
 
     def factor(self, matrix: Symmetric) -> "SparseFactor":
         return SparseFactor(self._order, self._layout, matrix)
@@ -98,20 +97,26 @@ def _neighbours_together(pattern: Pattern) -> Ints:
     return np.asarray(csgraph.reverse_cuthill_mckee(pattern.upper(np.ones(len(pattern.low), bool))))
 
 
-def _count(pattern: Pattern, order: Ints) -> tuple[Ints, Floats]:
-    """The postorder of `order`, and the entries in each column of its factor."""
+def _minimum_degree(graph: sparse.csc_array) -> tuple[Ints, FactorSize]:
+    """AMD's order for one triangle of a pattern, with its own close estimate of the factor."""
+    order, info = amd.amd(graph, return_info=True)
+    return order, FactorSize(info.Lnz + len(order), info.Nmultsubs_LU, info.dmax)
+
+
+def _in_postorder(pattern: Pattern, order: Ints) -> tuple[Ints, FactorSize]:
+    """The order with each subtree's columns brought together, and its factor's exact size."""
     symbolic = cholmod.symbfact(permuted_graph(pattern, order), kind="lo")
-    return order[symbolic.post], symbolic.count.astype(np.float64)
+    return order[symbolic.post], FactorSize.of(symbolic.count)
 
 
 class SparseFactor(BlockedCholesky):
     def __init__(self, order: Ints, layout: sparse.csc_array, matrix: Symmetric) -> None:
         super().__init__(order, layout)
         lower = self._lower_triangle(matrix)
-        # A used CholeskyFactor refactors without supernodes, so each matrix gets a new one.
-        self._cholmod = cholmod.CholeskyFactor(lower, lower=True, order="natural")
         try:
-            with _OPENMP.limit(limits=1):
+            with _OPENMP.limit(limits=1):  # a new CholeskyFactor reads the limit, and keeps it
+                # A used one refactors without supernodes, so each matrix gets its own.
+                self._cholmod = cholmod.CholeskyFactor(lower, lower=True, order="natural")
                 self._cholmod.factorize(lower, ldl=False)
         except cholmod.CholmodNotPositiveDefiniteError as error:
             raise NotPositiveDefiniteError from error

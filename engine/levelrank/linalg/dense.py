@@ -15,6 +15,8 @@ from levelrank.linalg.factor import (
     Symmetric,
 )
 
+QUICKER_IN_HALVES = range(80, 600)  # sizes of triangle that OpenBLAS is slow to invert
+
 
 class DenseAnalysis:
     solver = "lapack"
@@ -68,7 +70,7 @@ class DenseFactor:
 
     @cached_property
     def _inverse(self) -> Floats:
-        return np.asarray(lapack.dpotri(self._lower, lower=1)[0])
+        return np.asarray(lapack.dlauum(inverted(self._lower), lower=1, overwrite_c=1)[0])
 
     def _lower_triangle(self, matrix: Symmetric) -> Floats:
         lower = np.zeros((self._pattern.size,) * 2, order="F")
@@ -94,6 +96,19 @@ class _LazyProduct(Symmetric):
         left, right = self._operands
         self._operands = []
         return np.asarray((left.T @ right)[self._pattern.low, self._pattern.high])
+
+
+def inverted(lower: Floats) -> Floats:
+    """The inverse of a lower triangle."""
+    if len(lower) not in QUICKER_IN_HALVES:
+        return np.asarray(lapack.dtrtri(lower, lower=1)[0])
+    half = len(lower) // 2
+    first, second = inverted(lower[:half, :half]), inverted(lower[half:, half:])
+    across = blas.dtrmm(-1.0, first, lower[half:, :half], side=1, lower=1)
+    whole = np.zeros(lower.shape, order="F")
+    whole[:half, :half], whole[half:, half:] = first, second
+    whole[half:, :half] = blas.dtrmm(1.0, second, across, lower=1, overwrite_b=1)
+    return whole
 
 
 def mirrored(triangle: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The design matrix A of a network, and its normal matrix AᵀPA."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +10,8 @@ from scipy.sparse import csgraph
 
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.linalg.factor import Pattern, Symmetric
+
+SORTED_ROWS_FROM = 5000  # nodes
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ class Bordered:
 
     def __matmul__(self, vectors: Floats) -> Floats:
         return np.asarray(self._whole @ vectors)
+
+    def multiplier(self) -> Callable[[Floats], Floats]:
+        """The quickest way to multiply very many vectors by it, one after another."""
+        if self.pattern.size < SORTED_ROWS_FROM:
+            return self._whole.__matmul__  # type: ignore[no-any-return]
+        matrix, place = self.pattern.by_row_length(len(self.corner), self._stored())
+        return lambda vector: (matrix @ vector).take(place)
 
     def __add__(self, other: "Bordered") -> "Bordered":
         """The sum of two matrices on one pattern."""
@@ -41,9 +51,11 @@ class Bordered:
 
     @cached_property
     def _whole(self) -> sparse.csr_array:
+        return self.pattern.whole(len(self.corner), self._stored())
+
+    def _stored(self) -> Floats:
         core = self.core
-        stored = np.concatenate([core.diagonal, core.off, self.border.ravel(), self.corner.ravel()])
-        return self.pattern.whole(len(self.corner), stored)
+        return np.concatenate([core.diagonal, core.off, self.border.ravel(), self.corner.ravel()])
 
 
 @dataclass(frozen=True)

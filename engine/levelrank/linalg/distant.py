@@ -18,7 +18,7 @@ from scipy import sparse
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.factor import BATCH_ENTRIES
-from levelrank.linalg.selected import FrontColumns, differentiate, eliminate, strips
+from levelrank.linalg.selected import Elimination, differentiate, eliminate, strips
 
 DENSE_FROM = 30  # once one pair in so many is wanted, it is quicker to work out all
 
@@ -29,16 +29,16 @@ def distant_entries(
     """Q, or Q·meat·Q, at each pair of columns of the factor."""
     derivatives = None if meat is None else differentiate(factor, meat)
     parts = 1 if meat is None else 2
-    eliminated: dict[int, FrontColumns] = {}
+    eliminated: dict[int, Elimination] = {}
 
     @cache
-    def elimination(number: int) -> FrontColumns:
+    def elimination(number: int) -> Elimination:
         block = factor.blocks[number]
         if derivatives is None:
             eliminated[number] = factor.last_eliminated.get(number) or eliminate(factor, block)
             return eliminated[number]
         pivot_inverse, multiplier, sandwich, change = derivatives.pop(block.start)
-        return (
+        return Elimination(
             _interleaved(sandwich, -pivot_inverse, -pivot_inverse, 0),
             _interleaved(multiplier, 0, change, multiplier),
         )
@@ -76,7 +76,7 @@ class _Passage(NamedTuple):
 
 
 def _ascend(
-    factor: BlockedFactor, wanted: Ints, elimination: Callable[[int], FrontColumns], parts: int
+    factor: BlockedFactor, wanted: Ints, elimination: Callable[[int], Elimination], parts: int
 ) -> Iterator[_Passage]:
     """Carry the wanted nodes' unit vectors to the root. Those under a block are a run of them."""
     before = np.append(0, wanted.cumsum())

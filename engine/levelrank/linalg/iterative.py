@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+
+import numpy as np
 
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, TooLargeError
@@ -47,7 +50,7 @@ class IterativeSolver:
             return self._system.solve(rhs)
         precondition = self._system.solve if self._system else self._by_diagonal(normal)
         solution = conjugate_gradients(
-            normal, rhs, precondition, tolerance, self._iteration_limit()
+            normal.multiplier(), rhs, precondition, tolerance, self._iteration_limit()
         )
         if solution is not None:
             return solution
@@ -76,4 +79,4 @@ class IterativeSolver:
         scale = 1 / normal.diagonal()
         if self._grounded is not None:
             scale[: len(self._grounded)][self._grounded] = 0
-        return lambda residual: scale * residual
+        return partial(np.multiply, scale)

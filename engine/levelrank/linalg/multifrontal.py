@@ -20,8 +20,7 @@ from levelrank.linalg.factor import NotPositiveDefiniteError, Pattern, Symmetric
 from levelrank.linalg.selected import scatter
 from levelrank.linalg.sparse_factor import (
     BlockedCholesky,
-    factor_memory,
-    factor_seconds,
+    FactorSize,
     permuted_graph,
     permuted_lower,
     random_part,
@@ -53,11 +52,9 @@ class MultifrontalAnalysis:
         self._pattern = pattern
         order = _minimum_degree_order(pattern)
         self._order, self._structure = _in_postorder(order, _column_rows(pattern, order))
-        counts = np.diff(self._structure.indptr).astype(np.float64)
-        self.entries = float(counts.sum())
-        self.widest = float(counts.max())
-        self.seconds = factor_seconds(counts)
-        self.memory = factor_memory(counts)
+        size = FactorSize.of(np.diff(self._structure.indptr))
+        self.entries, self.widest = size.entries, size.widest
+        self.seconds, self.memory = size.seconds, size.memory
 
     def factor(self, matrix: Symmetric) -> "MultifrontalFactor":
         return MultifrontalFactor(self._order, self._layout, self._blocks, matrix)

@@ -9,6 +9,7 @@ on the way to the current block. Q·J·Q is −d/dε (N + εJ)⁻¹, the same re
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,51 +17,59 @@ from scipy.linalg import blas, lapack
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.blocks import Block, BlockedFactor
-from levelrank.linalg.dense import mirrored
+from levelrank.linalg.dense import inverted, mirrored
 
-# The (1, 1) and (2, 1) parts of a symmetric front.
-FrontColumns = tuple[Floats, Floats]
+
+class Elimination(NamedTuple):
+    pivot_inverse: Floats  # D⁻¹
+    multiplier: Floats  # Y
 
 
 def selected_inverse(factor: BlockedFactor, wanted: sparse.csc_array) -> Floats:
     """Q at each stored entry of the lower triangle `wanted`."""
 
-    def step(block: Block, known: list[Floats]) -> list[FrontColumns]:
-        return [_inverse_columns(*eliminate(factor, block), known[0])]
+    def complete(block: Block, fronts: list[Floats]) -> None:
+        _complete_inverse(fronts[0], *eliminate(factor, block))
 
-    return _descend(factor, wanted, step, matrices=1)
+    return _descend(factor, wanted, complete, matrices=1)
 
 
 def selected_sandwich(factor: BlockedFactor, meat: sparse.csc_array) -> Floats:
     """Q·J·Q at each stored entry of `meat`, the lower triangle of J."""
     derivatives = differentiate(factor, meat)
 
-    def step(block: Block, known: list[Floats]) -> list[FrontColumns]:
-        inverse_below, sandwich_below = known
-        pivot_inverse, multiplier, own, multiplier_change = derivatives.pop(block.start)
-        inverse = _inverse_columns(pivot_inverse, multiplier, inverse_below)
-        side = inverse_below @ multiplier_change - sandwich_below @ multiplier
-        own += multiplier_change.T @ inverse[1] - multiplier.T @ side
-        return [inverse, (own, side)]
+    def complete(block: Block, fronts: list[Floats]) -> None:
+        inverse, sandwich = fronts
+        pivot_inverse, multiplier, pivot_change, multiplier_change = derivatives.pop(block.start)
+        own, later = slice(block.width), slice(block.width, None)
+        _complete_inverse(inverse, pivot_inverse, multiplier)
+        side = multiplier_change.T @ inverse[later, later] - multiplier.T @ sandwich[later, later]
+        sandwich[own, later] = side
+        sandwich[own, own] = (
+            pivot_change + inverse[own, later] @ multiplier_change - side @ multiplier
+        )
 
-    return _descend(factor, meat, step, matrices=2)
+    return _descend(factor, meat, complete, matrices=2)
 
 
-def eliminate(factor: BlockedFactor, block: Block) -> FrontColumns:
-    """A block's inverse pivot D⁻¹, and the multiplier Y that eliminates its columns."""
+def eliminate(factor: BlockedFactor, block: Block) -> Elimination:
+    """A block's inverse pivot, and the multiplier that eliminates its columns."""
     panel = factor.panel(block, factor.lower)
-    inverted = lapack.dtrtri(panel[: block.width], lower=1)[0]
+    root = inverted(panel[: block.width])
     multiplier = panel[block.width :]
     if len(multiplier):
-        multiplier = blas.dtrmm(1.0, inverted, multiplier, side=1, lower=1)
-    return mirrored(lapack.dlauum(inverted, lower=1, overwrite_c=1)[0]), multiplier
+        multiplier = blas.dtrmm(1.0, root, multiplier, side=1, lower=1)
+    return Elimination(mirrored(lapack.dlauum(root, lower=1, overwrite_c=1)[0]), multiplier)
 
 
-def _inverse_columns(pivot_inverse: Floats, multiplier: Floats, below: Floats) -> FrontColumns:
-    if not len(below):
-        return pivot_inverse, multiplier
-    side = blas.dgemm(-1.0, below.T, multiplier)
-    return blas.dgemm(-1.0, multiplier, side, 1.0, pivot_inverse.T, trans_a=1), side
+def _complete_inverse(front: Floats, pivot_inverse: Floats, multiplier: Floats) -> None:
+    """Work out Q₁₁ and Q₁₂ from Q₂₂."""
+    own, later = slice(len(pivot_inverse)), slice(len(pivot_inverse), None)
+    if len(multiplier):
+        side = np.matmul(-multiplier.T, front[later, later], out=front[own, later])
+        np.subtract(pivot_inverse, side @ multiplier, out=front[own, own])
+    else:
+        front[:] = pivot_inverse
 
 
 def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, list[Floats]]:
@@ -93,46 +102,39 @@ def differentiate(factor: BlockedFactor, meat: sparse.csc_array) -> dict[int, li
 def _descend(
     factor: BlockedFactor,
     wanted: sparse.csc_array,
-    step: Callable[[Block, list[Floats]], list[FrontColumns]],
+    complete: Callable[[Block, list[Floats]], None],
     matrices: int,
 ) -> Floats:
-    """Carry some symmetric matrices down the tree, and read the last of them at `wanted`."""
+    """Carry some symmetric matrices down the tree, and read the last of them at `wanted`.
+
+    `complete` is given a block's fronts with their later rows known, and fills in its own rows.
+    """
     values = np.empty(wanted.nnz)
     nothing: list[Floats] = [np.empty((0, 0))] * matrices
     waiting = [(block, nothing) for block in factor.blocks if not len(block.in_parent)]
     while waiting:
         block, fronts = waiting.pop()
-        known = [_gather(front, block.in_parent) for front in fronts]
-        found = step(block, known)
-        tops = [np.concatenate([own.T, side.T], axis=1) for own, side in found]
+        fronts = [_inherited(front, block) for front in fronts]
+        complete(block, fronts)
         stored, flat = factor.locate(block, wanted)
-        values[stored] = tops[-1].take(flat)
+        values[stored] = fronts[-1].take(flat)
         if block.children:
-            fronts = [_front(top, below) for top, below in zip(tops, known, strict=True)]
+            for front in fronts:
+                front[block.width :, : block.width] = front[: block.width, block.width :].T
             waiting.extend((child, fronts) for child in block.children)
     return values
 
 
-def _front(top: Floats, below: Floats) -> Floats:
-    width, height = top.shape
-    if width == height:
-        return np.ascontiguousarray(top)
-    front = np.empty((height, height))
-    front[:width] = top
-    front[width:, :width] = top[:, width:].T
-    front[width:, width:] = below
-    return front
-
-
-def _gather(front: Floats, positions: Ints) -> Floats:
-    """front[positions, positions]."""
-    found = np.empty((len(positions), len(positions)))
+def _inherited(parent: Floats, block: Block) -> Floats:
+    """A new front for the block, whose (2, 2) part is taken from its parent's."""
+    front, positions = np.empty((len(block.front),) * 2), block.in_parent
+    later = front[block.width :, block.width :]
     for part in strips(len(positions), len(positions)):
-        if 4 * len(positions) > len(front):
-            front.take(positions[part], 0).take(positions, 1, out=found[part], mode="clip")
+        if 4 * len(positions) > len(parent):
+            later[part] = parent.take(positions[part], 0).take(positions, 1, mode="clip")
         else:
-            front.take(positions[part, None] * len(front) + positions, out=found[part], mode="clip")
-    return found
+            later[part] = parent.take(positions[part, None] * len(parent) + positions, mode="clip")
+    return front
 
 
 def scatter(front: Floats, positions: Ints, values: Floats) -> None:

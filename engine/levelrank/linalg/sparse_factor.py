@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from copy import copy
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -22,13 +23,27 @@ def random_part(pattern: Pattern, share: float) -> Pattern:
     return Pattern(int(is_chosen.sum()), number[pattern.low[kept]], number[pattern.high[kept]])
 
 
-def factor_seconds(counts: Floats) -> float:
-    """To make and invert a factor with so many entries in each column."""
-    return float(3 * FLOP_SECONDS * (counts @ counts) + 15 * ENTRY_SECONDS * counts.sum())
+@dataclass(frozen=True)
+class FactorSize:
+    """What a factor in some order will cost, from the number of entries in each column."""
 
+    entries: float
+    squares: float  # the sum of those numbers' squares
+    widest: float
 
-def factor_memory(counts: Floats) -> float:
-    return float(32 * counts.sum() + 8 * 6 * counts.max() ** 2)
+    @classmethod
+    def of(cls, counts: Ints) -> "FactorSize":
+        heights = counts.astype(np.float64)
+        return cls(float(heights.sum()), float(heights @ heights), float(heights.max()))
+
+    @property
+    def seconds(self) -> float:
+        """To make it and to invert it."""
+        return 3 * FLOP_SECONDS * self.squares + 15 * ENTRY_SECONDS * self.entries
+
+    @property
+    def memory(self) -> float:
+        return 32 * self.entries + 8 * 6 * self.widest**2
 
 
 def permuted_graph(pattern: Pattern, order: Ints) -> sparse.csc_array:

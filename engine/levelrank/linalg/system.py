@@ -24,6 +24,7 @@ class System:
         self.normal = normal
         self.grounded = network.grounding(normal.core.diagonal) if grounded is None else grounded
         self._factor: Factor | None = None
+        self._coupling: Floats | None = None
         self._of_meat: System | None = None  # kept from one batch of draws to the next
 
     @property
@@ -42,11 +43,23 @@ class System:
                 "to the rest by next to nothing. Leave out or raise the smallest weights."
             ) from None
 
-    @cached_property
+    @property
     def coupling(self) -> Floats:
         """How each parameter moves with the dense ones: U = [−Q₀·border; I]."""
+        if self._coupling is None:
+            self._solve_with_border(self.normal.border[:, :0])
+        assert self._coupling is not None
+        return self._coupling
+
+    def _solve_with_border(self, rhs: Floats) -> Floats:
+        """Q₀·rhs. The first call finds the coupling too, in the same pass over the factor."""
+        if self._coupling is not None:
+            return self.solve_core(rhs)
         border = self.normal.border
-        return np.concatenate([-self.solve_core(border), np.eye(border.shape[1])])
+        extras = border.shape[1]
+        solved = self.solve_core(np.hstack([border, rhs]))
+        self._coupling = np.concatenate([-solved[:, :extras], np.eye(extras)])
+        return solved[:, extras:]
 
     @cached_property
     def schur_inverse(self) -> Floats:
@@ -69,8 +82,9 @@ class System:
         """Q·rhs, for a vector or for columns."""
         columns = rhs.reshape(len(rhs), -1)
         size = len(self.grounded)
+        core = self._solve_with_border(columns[:size])
         solution: Floats = self.coupling.dot(self.schur_inverse @ (self.coupling.T @ columns))
-        solution[:size] += self.solve_core(columns[:size])
+        solution[:size] += core
         return solution.reshape(rhs.shape)
 
     def log_determinant(self) -> float:

@@ -11,6 +11,7 @@ import polars as pl
 from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.names import find_teams
+from levelrank.games.formats.cells import gathered
 from levelrank.games.table import OUTSIDER_MARKS, Games, covariate_column
 from levelrank.linalg.design import Design, pair_keys
 from levelrank.models.datum import Datum
@@ -72,7 +73,7 @@ class League:
 
     @cached_property
     def teams(self) -> pl.Series:
-        return self.games.teams.gather(self.members)
+        return gathered(self.games.teams, self.members)
 
     @cached_property
     def outsiders(self) -> Bools:

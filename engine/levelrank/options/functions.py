@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, fields
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from levelrank.options import forecasts, season, tournaments
@@ -21,6 +22,7 @@ class Keywords(Generic[Own]):
     scope: Scope
     own: type[Own]
 
+    @cached_property
     def declared(self) -> list[Field[Any]]:
         own = {entry.name: entry for entry in fields(self.own)}
         shared = [entry for entry in Options.within(self.scope) if entry.name not in own]
@@ -31,7 +33,7 @@ class Keywords(Generic[Own]):
         own = {entry.name: entry for entry in fields(self.own)}
         shared = {entry.name: entry for entry in fields(Options)}
         refuse_unknown(given, shared | own)
-        taken = {entry.name for entry in self.declared()}
+        taken = {entry.name for entry in self.declared}
         for name, value in given.items():
             if name not in taken and value is not None and value is not False:
                 checked(name, value, shared[name].type)

@@ -102,7 +102,7 @@ TOP = {
 }
 LEAGUE = {"name": Quoted, "games": list_of(Quoted), "fixtures": File, **FOR_LEAGUES}
 
-BACKTEST_OPTIONS = keys_of(functions.BACKTEST.declared())
+BACKTEST_OPTIONS = keys_of(functions.BACKTEST.declared)
 BACKTEST = {
     "name": Quoted,
     "data": Quoted,

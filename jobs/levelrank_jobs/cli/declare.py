@@ -43,7 +43,7 @@ def options_of(keywords: Keywords[Any]) -> Callable[[Command], Command]:
     """Give a command its function's options. It receives them as typed, or as None."""
 
     def decorate(command: Command) -> Command:
-        for field in reversed(keywords.declared()):
+        for field in reversed(keywords.declared):
             about = field.metadata
             if field.default is False:
                 settings: dict[str, Any] = {"is_flag": True}

@@ -5,7 +5,7 @@ import polars as pl
 
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.omissions import Omissions
-from levelrank.games.formats.cells import MIXER
+from levelrank.games.formats.cells import MIXER, gathered
 from levelrank.games.table import places
 from levelrank.notes import Note
 
@@ -220,8 +220,8 @@ def _identical(rows: pl.DataFrame) -> pl.DataFrame:
     # Sorting one hash a row is far cheaper than grouping the rows, and leaves few suspects.
     marks = np.zeros(len(rows), dtype=np.uint32)
     for name in ("home", "away", "date", "home_score", "away_score"):
-        if not rows[name].has_nulls():
-            values = rows[name].to_physical().to_numpy()
+        if not (column := rows[name]).has_nulls():
+            values = (column.cast(pl.Int32) if name == "date" else column).to_numpy()
             marks ^= (values if values.itemsize == 4 else values.astype(np.float32)).view(np.uint32)
             marks *= np.uint32(MIXER >> 32)
             marks.byteswap(inplace=True)
@@ -232,5 +232,6 @@ def _identical(rows: pl.DataFrame) -> pl.DataFrame:
     low_bits = np.uint32(2 ** min(len(repeated).bit_length() + 9, 26) - 1)
     is_repeated = np.zeros(low_bits + 1, dtype=bool)
     is_repeated[repeated & low_bits] = True
-    suspects = rows[np.flatnonzero(is_repeated[marks & low_bits])]
-    return suspects.filter(~pl.struct(pl.exclude("line", "listed_home")).is_first_distinct())
+    suspects = gathered(rows, np.flatnonzero(is_repeated.take(marks & low_bits)))
+    game = pl.DataFrame([each for each in suspects if each.name not in ("line", "listed_home")])
+    return gathered(suspects, np.flatnonzero(~game.to_struct().is_first_distinct().to_numpy()))

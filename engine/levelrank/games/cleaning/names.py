@@ -8,12 +8,13 @@ import polars as pl
 
 from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples, suggestion
-from levelrank.games.formats.cells import as_text
+from levelrank.games.formats.cells import as_text, gathered
 from levelrank.games.formats.spelling import fold, in_one_case, name_keys
 from levelrank.games.table import NO_SPELLINGS, Games
 from levelrank.notes import Note
 
 UNKNOWN = -1
+THREADS_SORT_FROM = 50_000  # names; fewer are sorted before a second thread has woken
 
 
 class Roster(NamedTuple):
@@ -27,10 +28,11 @@ def identify(spellings: pl.DataFrame, aliases: pl.DataFrame | None) -> Roster:
     names = spellings["name"]
     keys = fold(names)
     if aliases is None and "id" not in spellings.columns and keys.n_unique() == len(keys):
-        order = names.arg_sort().to_numpy()
-        numbers = np.empty(len(order), dtype=np.int32)
-        numbers[order] = np.arange(len(order))
-        return Roster(names.gather(order).rename("team"), NO_SPELLINGS, numbers)
+        listed = pl.DataFrame({"team": names, "given": np.arange(len(names))})
+        listed = listed.sort("team", multithreaded=len(names) > THREADS_SORT_FROM)
+        numbers = np.empty(len(names), dtype=np.int32)
+        numbers[listed["given"].to_numpy()] = np.arange(len(names))
+        return Roster(listed["team"], NO_SPELLINGS, numbers)
 
     if "id" not in spellings.columns:
         spellings = spellings.with_columns(id=pl.lit(""))
@@ -136,9 +138,9 @@ def _as_series(names: Sequence[str]) -> pl.Series:
 
 
 def _positions(teams: pl.Series, names: pl.Series) -> Ints:
-    names = names.fill_null("")
+    names = names.fill_null("") if names.has_nulls() else names
     nearest = np.minimum(teams.search_sorted(names).to_numpy().astype(np.int32), len(teams) - 1)
-    return np.where((teams.gather(nearest) == names).to_numpy(), nearest, UNKNOWN)
+    return np.where((gathered(teams, nearest) == names).to_numpy(), nearest, UNKNOWN)
 
 
 def find_teams(games: Games, names: Sequence[str] | pl.Series) -> Ints:

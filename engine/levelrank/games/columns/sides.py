@@ -12,7 +12,7 @@ from levelrank.games.columns.name_marks import ANY_MARK, without_marks
 from levelrank.games.columns.results import read_scores
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.formats.cells import as_text, distinct
-from levelrank.games.formats.spelling import tidy, tidy_ids
+from levelrank.games.formats.spelling import UNTIDY, tidy, tidy_ids
 
 TOTAL = r"^(grand )?(totals?|sum)\b"
 NOBODY = r"(?i)^\W*(bye( week| ?\d+)?|spielfrei|freilos|no opponent|open date|tb[acd])\W*$"
@@ -25,6 +25,7 @@ def read_sides(
 
     Last come the rows in which a name carries the mark of a neutral site, if there are any.
     """
+    _drop_unreadable(columns, sieve)
     sides = columns.layout.sides
     id_roles = [f"{side}_id" for side in sides]
     if not any(side in columns for side in sides):
@@ -39,6 +40,9 @@ def read_sides(
         spellings = pl.DataFrame({"name": names.zip_with(names != "", ids), "id": ids})
     else:
         names, codes = _both(columns, sides)
+        if _are_plain(names, columns):
+            first, second = codes.reshape(2, -1)
+            return names.to_frame("name"), first, second, None
         spellings = tidy(names).to_frame("name")
     first, second = codes.reshape(2, -1)
     _drop_other_rows(columns, sieve, spellings["name"], first, second, schedule)
@@ -47,6 +51,25 @@ def read_sides(
     _drop_byes(columns, sieve, spellings["name"], first, second)
     names, neutral = without_marks(sieve, spellings["name"], first, second)
     return spellings.with_columns(name=names), first, second, neutral
+
+
+def _drop_unreadable(columns: GameColumns, sieve: Sieve) -> None:
+    sheet = columns.sheet
+    for why in set(sheet.unreadable.values()):
+        lines = [line for line, reason in sheet.unreadable.items() if reason == why]
+        sieve.drop(np.isin(sheet.lines, lines), "bad", why)
+
+
+def _are_plain(names: pl.Series, columns: GameColumns) -> bool:
+    """Whether no name needs a closer look. One search finds that out for most sheets."""
+    return not names.str.contains(f"{UNTIDY}|{_no_name(columns)}|{ANY_MARK}|{NOBODY}").any()
+
+
+def _no_name(columns: GameColumns) -> str:
+    """The pattern of a cell that is empty, or repeats the heading of the teams."""
+    label = columns.label(columns.team_roles[0])
+    forms = dict.fromkeys([label, label.lower(), label.upper(), label.title()])
+    return f"^({'|'.join(map(pl.escape_regex, forms))})?$"
 
 
 def _drop_byes(
@@ -79,11 +102,7 @@ def _drop_other_rows(
 ) -> None:
     """Leave out empty rows, headings, totals and rows that are short of a team."""
     sheet = columns.sheet
-    for why in set(sheet.unreadable.values()):
-        lines = [line for line, reason in sheet.unreadable.items() if reason == why]
-        sieve.drop(np.isin(sheet.lines, lines), "bad", why)
-    label = columns.label(columns.team_roles[0])
-    odd = names.is_in(["", label, label.lower(), label.upper(), label.title()]).to_numpy()
+    odd = names.str.contains(_no_name(columns)).to_numpy()
     if not odd.any():
         return
     rows = np.flatnonzero(odd[first] | odd[second])

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from levelrank.arrays import Bools, Floats, Ints
+
+Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
 LARGEST_NUMBER = 1e15  # squares and sums of these stay finite
 BLOCK = 2**15  # rows at a time, so that working arrays stay in the cache
@@ -42,6 +45,11 @@ def as_whole_numbers(column: pl.Series) -> pl.Series:
     return column
 
 
+def gathered(rows: Rows, positions: Ints) -> Rows:
+    """Polars' `gather`, without the query that takes ten times as long on a small league."""
+    return rows[pl.Series(positions.astype(np.uint32))]
+
+
 def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct values as text, with an empty cell as "", and each cell's position there."""
     if not column.dtype.is_integer():
@@ -51,7 +59,7 @@ def distinct(column: pl.Series) -> tuple[pl.Series, Ints]:
     # Grouping 64-bit hashes is over twice as quick as a cast to Categorical. Among a million
     # names, the chance that two share a hash is one in thirty million.
     rows, codes = _group(column.hash().to_numpy())
-    return as_text(column.gather(rows)), codes
+    return as_text(gathered(column, rows)), codes
 
 
 def _group(hashes: Ints, attempt: int = 0) -> tuple[Ints, Ints]:
@@ -157,7 +165,8 @@ def flags(column: pl.Series, words: Mapping[str, bool]) -> tuple[Bools, Bools]:
     `words` adds to the usual spellings.
     """
     if column.dtype == pl.Boolean:
-        return column.fill_null(False).to_numpy(), np.zeros(len(column), dtype=bool)
+        filled = column.fill_null(False) if column.has_nulls() else column
+        return filled.to_numpy(), np.zeros(len(column), dtype=bool)
     if column.dtype.is_numeric():
         is_whole = column.dtype in (pl.Int8, pl.Int32, pl.Int64) and not column.has_nulls()
         values = column.to_numpy() if is_whole else np.nan_to_num(column.cast(pl.Float32))

@@ -49,7 +49,7 @@ class Sampler:
         for place in np.flatnonzero(rhs.any(axis=0)):
             size = np.abs(self.local @ rhs[:, place]).max()
             scaled = rhs[:, place] / size
-            found = conjugate_gradients(self.matrix, scaled, self.local.dot, 1e-13, MOST_STEPS)
+            found = conjugate_gradients(self.matrix.dot, scaled, self.local.dot, 1e-13, MOST_STEPS)
             if found is None:
                 raise TooLargeError(self.refusal)
             solution[:, place] = size * found
