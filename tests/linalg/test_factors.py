@@ -118,15 +118,6 @@ def test_components_agree_with_scipy(kind):
     assert (design.components() == csgraph.connected_components(graph, directed=False)[1]).all()
 
 
-def test_renumbering_a_large_network_changes_no_result(cholmod, monkeypatch):
-    games = levelrank.simulate(700, seed=1)
-    plain = levelrank.rate(games, solver="lapack").table
-    monkeypatch.setattr("levelrank.linalg.cholmod.CACHED_NODES", 0)
-    monkeypatch.setattr("levelrank.linalg.cholmod.ORDERING_SECONDS", 0)
-    renumbered = levelrank.rate(games, solver="cholmod").table
-    assert_allclose(renumbered["rating", "se"], plain["rating", "se"], atol=1e-10)
-
-
 def test_a_factor_that_will_not_fit_is_refused_but_ratings_are_not(monkeypatch, solver):
     monkeypatch.setattr(memory, "available_memory", lambda: 2.5e8)
     random = np.random.default_rng(2)

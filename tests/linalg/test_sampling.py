@@ -111,9 +111,9 @@ def test_a_network_that_sampling_cannot_settle_is_refused(monkeypatch):
 
 
 def test_a_hopeless_factor_is_known_from_part_of_the_network(cholmod, monkeypatch):
-    from levelrank.linalg import cholmod
+    from levelrank.linalg import ordering
 
-    monkeypatch.setattr(cholmod, "SAMPLED_FROM", 0)
+    monkeypatch.setattr(ordering, "SAMPLED_FROM", 0)
     pattern = Design.plain(8000, *mixed(8000, 80_000)).pattern
-    needed = cholmod.SparseAnalysis(pattern, lambda size: True).memory
-    assert needed / 10 < cholmod.least_memory(pattern) < needed
+    needed = ordering.best_ordering(pattern, lambda size: True).size.memory
+    assert needed / 10 < ordering.least_memory(pattern) < needed

@@ -29,7 +29,8 @@ def analyse(pattern: Pattern, solver: str, needs_factor: bool = False) -> Analys
     sizes: list[float] = []
     candidates: list[Analysis] = [] if solver == "cholmod" else [DenseAnalysis(pattern)]
     if solver == "cholmod" or (solver == "auto" and pattern.size > ALWAYS_DENSE and has_cholmod()):
-        from levelrank.linalg.cholmod import SparseAnalysis, least_memory
+        from levelrank.linalg.cholmod import SparseAnalysis
+        from levelrank.linalg.ordering import least_memory
 
         if fits(least := least_memory(pattern)):
             candidates.append(SparseAnalysis(pattern, fits))

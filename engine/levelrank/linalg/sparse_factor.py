@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints
 from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.distant import distant_entries
 from levelrank.linalg.factor import ENTRY_SECONDS, FLOP_SECONDS, Pattern, Symmetric
@@ -17,7 +17,10 @@ from levelrank.linalg.selected import selected_inverse, selected_sandwich
 
 def random_part(pattern: Pattern, share: float) -> Pattern:
     """The pattern among a share of the nodes, which are the same at every call."""
-    is_chosen = np.random.default_rng(0).random(pattern.size) < share
+    return part_of(pattern, np.random.default_rng(0).random(pattern.size) < share)
+
+
+def part_of(pattern: Pattern, is_chosen: Bools) -> Pattern:
     number = is_chosen.cumsum(dtype=np.int32) - 1
     kept = is_chosen[pattern.low] & is_chosen[pattern.high]
     return Pattern(int(is_chosen.sum()), number[pattern.low[kept]], number[pattern.high[kept]])
@@ -49,7 +52,7 @@ class FactorSize:
 def permuted_graph(pattern: Pattern, order: Ints) -> sparse.csc_array:
     """The reordered lower triangle, filled with ones."""
     keys = np.sort(_permuted_keys(pattern, order))
-    return _from_keys(pattern.size, keys, np.ones(len(keys)))
+    return _from_keys(pattern.size, keys, np.ones(len(keys), np.float32))
 
 
 def permuted_lower(pattern: Pattern, order: Ints) -> sparse.csc_array:
