@@ -89,7 +89,8 @@ class Design:
 
     def __matmul__(self, parameters: Floats) -> Floats:
         extras = parameters[self.size : self.size + self.extra.shape[1]]
-        rows = parameters.take(self.second, axis=0) * self.sign
+        rows = parameters.take(self.second, axis=0)
+        rows *= self.sign
         rows += parameters.take(self.first, axis=0)
         if len(extras):
             rows += self.extra.dot(extras)
@@ -178,7 +179,10 @@ class Design:
 
 def pair_keys(size: int, first: Ints, second: Ints) -> Ints:
     """One number for each unordered pair, in the order of a pattern."""
-    return np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second)
+    keys: Ints = np.minimum(first, second, dtype=np.int64)
+    keys *= size
+    keys += np.maximum(first, second)
+    return keys
 
 
 def find_pairs(pattern: Pattern, first: Ints, second: Ints) -> tuple[Ints, Bools]:

@@ -54,7 +54,7 @@ class League:
         graph = Design.plain(as_read.size, as_read.first.take(order), as_read.second.take(order))
         by_game = decay.by_game.take(order) if options.half_life else decay.by_game
         group = np.zeros_like(members) if one_group else _numbered_by_size(graph.components())
-        played = decay.since_last_game * graph.node_sums(by_game)
+        played = decay.since_last_game * graph.node_sums(by_game if options.half_life else None)
         ranked = ranked_teams(played, group, options.min_games) & ~outsiders_among(games, members)
         league = cls(games, members, order, graph, by_game, group, ranked)
         return _anchored(league, options) if options.anchor else league
@@ -95,12 +95,15 @@ class League:
     @cached_property
     def precision(self) -> Floats:
         """Each game's weight as given: one over its variance, in units of an ordinary game's."""
+        weights = self.games.rows.get_column("weight")
+        if weights.min() == weights.max():  # and so need no putting in order
+            return np.full(len(weights), weights[0])
         return self.column("weight")
 
     @cached_property
     def weight(self) -> Floats:
         """Each game's weight in a fit."""
-        return self.precision * self.decay
+        return self.precision * self.decay if self.decays else self.precision
 
     @cached_property
     def result(self) -> Floats:
@@ -112,7 +115,8 @@ class League:
 
     @cached_property
     def margin(self) -> Floats:
-        return self.column("home_score") - self.column("away_score")
+        rows = self.games.rows
+        return (rows["home_score"].to_numpy() - rows["away_score"].to_numpy()).take(self.order)
 
     @cached_property
     def total(self) -> Floats:
@@ -130,12 +134,13 @@ class League:
     @cached_property
     def unfaded(self) -> Bools | slice:
         """The games that are heavy enough to determine anything."""
-        is_heavy = self.decay >= 0.5**OLDEST_LINK
-        return slice(None) if is_heavy.all() else is_heavy
+        if self.decays and not (is_heavy := self.decay >= 0.5**OLDEST_LINK).all():
+            return is_heavy
+        return slice(None)
 
     @cached_property
     def unfaded_graph(self) -> Design:
-        return self.graph.take(self.unfaded) if self.decay.min() < 0.5**OLDEST_LINK else self.graph
+        return self.graph if isinstance(self.unfaded, slice) else self.graph.take(self.unfaded)
 
     @cached_property
     def played(self) -> Pairings:
@@ -230,8 +235,10 @@ def _canonical_order(rows: pl.DataFrame, graph: Design, decay: Floats) -> Ints:
             mixed += column.to_numpy() * math.log(2 * place + 3)
     for place, values in enumerate(_covariates(rows).values()):
         mixed += np.sin(values + place)
-    keys = pair_keys(graph.size, graph.first, graph.second)
-    return np.asarray(keys + (mixed - np.floor(mixed)) / 2).argsort()
+    mixed -= np.floor(mixed)
+    mixed /= 2
+    mixed += pair_keys(graph.size, graph.first, graph.second)
+    return np.asarray(mixed.argsort())
 
 
 def _numbered_by_size(labels: Ints) -> Ints:
