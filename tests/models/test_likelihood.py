@@ -7,6 +7,7 @@ from scipy import optimize
 
 import levelrank
 from levelrank.games.read import read_games
+from levelrank.linalg.newton_solver import Caution
 from levelrank.models import load_model
 from levelrank.models.families.big_wins import BigWinObjective
 from levelrank.models.families.links import LOGISTIC
@@ -61,6 +62,23 @@ def test_reaches_the_known_optima(data, season, log_likelihood, beta, home):
     assert summary["home_advantage"] == approx(home, abs=1e-4)
 
 
+def test_the_higher_of_two_peaks_in_beta_is_found():
+    games = levelrank.simulate(24, seasons=300, games_per_team=5, seed=2).filter(season=1882)
+    evaluate = objective("dual-proportion", games)
+
+    def profile(beta):
+        def loss(strengths):
+            point = evaluate(np.append(strengths, beta))
+            return -point.value, -point.gradient[:-1]
+
+        return -optimize.minimize(loss, np.zeros(25), jac=True).fun
+
+    values = [profile(beta) for beta in (2.5, 3.84, 4.1, 10)]
+    assert values[0] < values[1] > values[2]
+    assert values[3] > values[1] + 0.5
+    assert levelrank.rate(games, model="dual-proportion").summary["fits"][0]["beta"] == 10
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_derivatives_match_finite_differences(model):
     games = levelrank.simulate(8, seed=1).with_columns(weight=pl.col("home_score") / 70)
@@ -73,7 +91,7 @@ def test_derivatives_match_finite_differences(model):
     bends = [(down.gradient - up.gradient) / 2e-6 for up, down in zip(above, below, strict=True)]
     point = evaluate(at)
     assert_allclose(point.gradient, slopes, atol=1e-6)
-    assert_allclose(point.curvature(np.zeros(85), 0) @ np.eye(len(at)), bends, atol=1e-6)
+    assert_allclose(point.curvature(Caution(np.zeros(85))) @ np.eye(len(at)), bends, atol=1e-6)
 
 
 def test_derivatives_match_guptas_equations_12_to_17():
@@ -93,7 +111,7 @@ def test_derivatives_match_guptas_equations_12_to_17():
     eqn_12 = 2 * (b * c * d * (held / (1 - big_e / 2) - 1)).sum()
     eqn_13 = (b * c * d**2 * big_e / (1 - big_e / 2) ** 2 * held).sum()
     assert_allclose(point.gradient, [*(c * first) @ eta, eqn_12])
-    assert_allclose(point.curvature(0 * c, 0).diagonal(), [*(c * second) @ eta**2, eqn_13])
+    assert_allclose(point.curvature(Caution(0 * c)).diagonal(), [*(c * second) @ eta**2, eqn_13])
 
 
 def test_sandwich_equals_its_dense_twin(solver):

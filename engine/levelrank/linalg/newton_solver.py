@@ -12,21 +12,26 @@ from levelrank.linalg.network import Network
 from levelrank.linalg.newton import Optimum, maximize
 
 LONGEST_STEP = 3.0  # the most that one step may change a row's value
+FIRST_SMOOTHING = 0.1
 LEAST_CURVATURE = 0.05  # of a row of unit weight, at full damping
 
 
-class Evaluation(NamedTuple):
-    """An objective at some parameters.
+class Caution(NamedTuple):
+    """How the curvature is to be changed, so that a step far from the optimum is a safe one."""
 
-    `curvature(least, smoothing)` is the negated Hessian, with each row's curvature kept above
-    `least`. If a row's curvature jumps at some value, the jump is spread over values within about
-    `smoothing` of it, since the next step may cross it.
-    """
+    least: Floats  # by row: its curvature is kept above this
+    # By row: a jump in its curvature is spread so far, since the next step may cross it.
+    smoothing: Floats | None = None
+    damping: float = 0.0  # the share to leave out of any part that is not concave
+
+
+class Evaluation(NamedTuple):
+    """An objective at some parameters."""
 
     value: float
     slope: Floats  # in each row's value
     gradient: Floats
-    curvature: Callable[[Floats, float], Bordered]
+    curvature: Callable[[Caution], Bordered]  # the negated Hessian
 
 
 class NewtonSolver:
@@ -39,7 +44,7 @@ class NewtonSolver:
         self._design = design
         self._weight = weight
         self._node_weight = np.maximum(design.node_sums(weight), 1e-300)
-        self._step_size = 0.3  # the typical change of a row's value in the last step
+        self._smoothing = np.broadcast_to(FIRST_SMOOTHING, len(weight))
         self._linear_solver = IterativeSolver(network)
 
     @property
@@ -69,11 +74,13 @@ class NewtonSolver:
 
     def _step(self, parameters: Floats, point: Evaluation, damping: float) -> Floats:
         least = self._least_curvature(point.gradient, damping)
-        normal = point.curvature(least, min(self._step_size, damping**0.5))
+        normal = point.curvature(Caution(least, self._smoothing, min(4 * damping, 1)))
         step = self.solve(parameters, normal, point.gradient, min(max(damping, 1e-3), 0.1))
-        change = self._design @ step
-        scale = LONGEST_STEP / max(np.abs(change).max(), LONGEST_STEP)
-        self._step_size = scale * float(np.sqrt(change @ change / len(change)))
+        change = np.abs(self._design @ step)
+        scale = LONGEST_STEP / max(change.max(), LONGEST_STEP)
+        # Each row will likely move less than it just did, but not far less than the others.
+        usual = float(np.sqrt(change @ change / len(change)))
+        self._smoothing = np.maximum(change, max(0.6 * usual, 1e-100)) * (scale / 2)
         return np.asarray(scale * step)
 
     def _least_curvature(self, gradient: Floats, damping: float) -> Floats:

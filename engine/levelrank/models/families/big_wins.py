@@ -3,11 +3,13 @@
 F is the Laplace distribution function, z the winner's edge, and b marks a big win.
 """
 
+from copy import copy
+
 import numpy as np
 
 from levelrank.arrays import Floats, Ints
 from levelrank.linalg.design import Bordered
-from levelrank.linalg.newton_solver import Evaluation
+from levelrank.linalg.newton_solver import Caution, Evaluation
 from levelrank.models.families.links import LAPLACE, LogLikelihood, laplace_loss
 from levelrank.models.families.objective import Objective, Results
 from levelrank.models.league import League
@@ -30,9 +32,22 @@ class BigWinObjective(Objective):
         self._big: Ints = np.flatnonzero(np.abs(league.margin) >= (self.big_win or np.inf))
         self._big_results = 2 * self._played.won[self._big], 2 * self._played.lost[self._big]
         self.has_beta = len(self._big) > 0
+        self._held_beta = 1.0
 
     def beta(self, parameters: Floats) -> float:
-        return float(parameters[self.predictor.size]) if self.has_beta else 1.0
+        return float(parameters[self.predictor.size]) if self.has_beta else self._held_beta
+
+    def holding(self, beta: float) -> "BigWinObjective":
+        """The same with β fixed, and so concave."""
+        held = copy(self)
+        held.has_beta, held._held_beta = False, beta
+        return held
+
+    def big_upsets(self, parameters: Floats) -> Ints:
+        """The big wins that went to the underdog."""
+        edge = (self.predictor.design @ parameters)[self._big]
+        won, lost = self._big_results
+        return self._big[edge * (won - lost) < 0]
 
     def __call__(self, parameters: Floats) -> Evaluation:
         """Eqns 12 to 17, and the derivatives across parameters that Newton's method needs too."""
@@ -43,8 +58,9 @@ class BigWinObjective(Objective):
         total = self._plus_big_wins(laplace_loss(edge, *self.results), scaled, beta)
         beta_slope = float(scaled.slope @ big_edge)
 
-        def curvature(least: Floats, smoothing: float) -> Bordered:
-            if smoothing:
+        def curvature(caution: Caution) -> Bordered:
+            least, smoothing, damping = caution
+            if smoothing is not None:
                 # At an edge of zero, the curvature of ln F jumps from 0 to 2.
                 smoothed = self._weight / 2 * np.exp(-np.abs(edge) / smoothing)
                 smoothed[big] *= 1 + 2 * beta**2
@@ -53,7 +69,7 @@ class BigWinObjective(Objective):
             if not self.has_beta:
                 return normal
             across = np.zeros(len(edge))
-            across[big] = beta * big_edge * scaled.curvature - scaled.slope
+            across[big] = beta * big_edge * scaled.curvature - (1 - damping) * scaled.slope
             in_beta = max(float(scaled.curvature @ big_edge**2), float(least.min()))
             if 0 < beta_slope < FLAT_SLOPE and scaled.value > -FLAT_SLOPE:
                 # Favourites won every big win, and Newton's steps would only creep to β's limit.

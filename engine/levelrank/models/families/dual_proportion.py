@@ -1,15 +1,17 @@
 """Gupta's dual proportion: wins and big wins, with a sandwich covariance."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from levelrank.arrays import Floats
+from levelrank.errors import FitError
 from levelrank.linalg.bounded_solver import BoundedNewtonSolver
 from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.design import Bordered
 from levelrank.linalg.newton import Optimum
-from levelrank.linalg.newton_solver import Evaluation
+from levelrank.linalg.newton_solver import Caution, Evaluation
 from levelrank.linalg.system import System
 from levelrank.models.estimate import HOME_ADVANTAGE, Details
 from levelrank.models.families.big_wins import BETA_LIMITS, BigWinObjective
@@ -28,6 +30,9 @@ from levelrank.notes import Note
 from levelrank.options import Options
 
 PAPER_LIMIT = 6.0
+START_BETA = 2.5
+START_SHARE = 0.7  # of the edges that wins alone imply, since big wins see them times β
+FEW_UPSETS = 8  # big ones; a second peak was seen with up to six in simulated leagues
 MOST_LEVERAGE = 0.75  # or a lone game between two divisions would swamp every error
 
 
@@ -46,7 +51,7 @@ class DualProportion:
         games, beta_slope = objective.without_prior(edge, beta)
         beta_is_free = objective.has_beta and beta not in BETA_LIMITS
         # An upset has no curvature, so without a prior a team may have none at all.
-        hessian = optimum.point.curvature(league.weight * (1e-10 if prior.ties else 1e-4), 0)
+        hessian = optimum.point.curvature(Caution(league.weight * (1e-10 if prior.ties else 1e-4)))
         if objective.has_beta and not beta_is_free:
             hessian = _without_last(hessian)
         upset_odds = 1 / (2 * np.exp(np.abs(edge)) - 1)
@@ -85,12 +90,29 @@ class DualProportion:
 def _maximize(
     league: League, objective: BigWinObjective, paper: bool
 ) -> tuple[Optimum[Evaluation], str]:
-    """The optimum, and the solver that found it. The paper has its own start and limits."""
+    """The optimum, and the solver that found it. The paper has its own limits."""
+    start = objective.start(home_win_share(league, Results.of(league)))
+    if not objective.has_beta:
+        return _climb(league, objective, paper, start)
+    optimum, solver = _climb(league, objective, paper, np.append(START_SHARE * start, START_BETA))
+    beta, highest = objective.beta(optimum.parameters), BETA_LIMITS[1]
+    upsets = league.decay[objective.big_upsets(optimum.parameters)].sum()
+    if beta < highest and upsets <= FEW_UPSETS:
+        # ℓ may have a higher peak, where those games are no upsets and β is at its limit.
+        start = optimum.parameters[:-1] * beta / highest
+        with suppress(FitError):  # then no peak was found there
+            rival = _climb(league, objective.holding(highest), paper, start)[0]
+            if rival.point.value > optimum.point.value:
+                return _climb(league, objective, paper, np.append(rival.parameters, highest))
+    return optimum, solver
+
+
+def _climb(
+    league: League, objective: BigWinObjective, paper: bool, start: Floats
+) -> tuple[Optimum[Evaluation], str]:
     predictor, radius = objective.predictor, PAPER_LIMIT if paper else np.inf
-    start = objective.start(0.5 if paper else home_win_share(league, Results.of(league)))
     limits = [(-radius, radius) for _ in predictor.terms.columns]
     if objective.has_beta:
-        start = np.append(start, 1.0 if paper else 2.5)
         limits.append(BETA_LIMITS)
     solver = BoundedNewtonSolver(
         predictor.network, predictor.design, league.weight, radius, np.reshape(limits, (-1, 2))

@@ -46,7 +46,7 @@ class Objective:
             games.value - predictor.penalty_value(parameters),
             games.slope,
             predictor.gradient(games.slope, parameters),
-            lambda least, smoothing: predictor.normal(np.maximum(games.curvature, least)),
+            lambda caution: predictor.normal(np.maximum(games.curvature, caution.least)),
         )
 
     def win_shares(self) -> Floats:
