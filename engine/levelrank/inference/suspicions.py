@@ -16,7 +16,7 @@ def blunder_notes(estimate: Estimate) -> list[Note]:
         return []
     flagged = np.sort(league.order[is_flagged])
     finding = f"Flagged {counted(len(flagged), 'game')} as far off what the others imply."
-    places = league.games.places(gathered(league.games.rows, flagged))
+    places = league.games.places(gathered(league.games.rows["file", "line"], flagged))
     advice = "They are still counted; check the scores, or see `levelrank residuals`."
     return [Note("flagged", finding, len(flagged), places, advice)]
 

@@ -50,7 +50,7 @@ class Covariance:
 
     def of_fitted(self, design: Design) -> Floats:
         """aᵀCa for each row a of the design that was fitted."""
-        return self._combine(design, self.selected.diagonal, self.selected.off[design.pair])
+        return self._combine(design, self.selected.diagonal, self.selected.off.take(design.pair))
 
     def redundancy(self, design: Design, weights: Floats) -> Floats:
         """1 − p·aᵀQa for each fitted row, and exactly zero where no other row checks it."""
@@ -107,8 +107,12 @@ class Covariance:
         return off[design.pair]
 
     def _combine(self, design: Design, diagonal: Floats, off: Floats) -> Floats:
-        core = diagonal[design.first] + diagonal[design.second] + 2 * design.sign * off
-        return np.maximum(core + self._low_rank_form(design @ self._low_rank[0]), 0)
+        variance = diagonal.take(design.first)
+        variance += diagonal.take(design.second)
+        variance += 2 * design.sign * off
+        if len(self._low_rank[1]):
+            variance += self._low_rank_form(design @ self._low_rank[0])
+        return np.maximum(variance, 0, out=variance)
 
     @property
     def selected(self) -> Symmetric:
@@ -135,7 +139,10 @@ class Covariance:
         return outer, middle
 
     def _low_rank_form(self, rows: Floats) -> Floats:
-        return np.asarray((rows.dot(self._low_rank[1]) * rows).dot(np.ones(rows.shape[1])))
+        middle = self._low_rank[1]
+        if len(middle) == 1:  # home advantage alone, which needs no matrix product
+            return np.asarray(rows[:, 0] ** 2 * middle[0, 0])
+        return np.asarray((rows.dot(middle) * rows).dot(np.ones(len(middle))))
 
     def _core_times(self, vectors: Floats) -> Floats:
         solved = self.system.solve_core(vectors)

@@ -22,11 +22,12 @@ class Datum:
     @classmethod
     def of(cls, group: Ints, ranked: Bools, anchors: Mapping[int, float]) -> "Datum":
         """`anchors` gives the ratings of some teams, at most one in each group."""
-        teams, groups = list(anchors), int(group.max()) + 1
+        groups, weights = int(group.max()) + 1, mean_weights(group, ranked)
         value, anchored = np.zeros(groups), np.zeros(groups, dtype=bool)
-        value[group[teams]], anchored[group[teams]] = list(anchors.values()), True
-        weights = np.where(anchored[group], 0, mean_weights(group, ranked))
-        weights[teams] = 1
+        if teams := list(anchors):
+            value[group[teams]], anchored[group[teams]] = list(anchors.values()), True
+            weights[anchored[group]] = 0
+            weights[teams] = 1
         return cls(group, weights, value, anchored)
 
     def shift(self, ratings: Floats) -> Floats:
@@ -60,5 +61,5 @@ class Datum:
 
 def mean_weights(label: Ints, ranked: Bools) -> Floats:
     """Weights that average the ranked teams under each label, or all if none is ranked."""
-    counts = ranked | (np.bincount(label, ranked) == 0)[label]
+    counts = ranked if ranked.all() else ranked | (np.bincount(label, ranked) == 0)[label]
     return np.asarray(counts / np.bincount(label, counts)[label])

@@ -24,7 +24,7 @@ class Decay(NamedTuple):
 
 def decay_of(rows: pl.DataFrame, graph: Design, options: Options) -> Decay:
     if options.half_life is None:
-        return Decay(np.broadcast_to(1.0, len(rows)), 1.0)
+        return Decay(np.ones(len(rows)), 1.0)
     days = rows["date"].to_numpy()
     age = (days.max() - days).astype(np.float64) / options.half_life
     idle = (np.datetime64(options.until or days.max()) - days.max()).astype(np.float64)

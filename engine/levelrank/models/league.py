@@ -214,10 +214,11 @@ def _numbered_teams(games: Games, also: Ints | None) -> tuple[Ints, Design]:
 
 
 def outsiders_among(games: Games, members: Ints) -> Bools:
+    if OUTSIDER_MARKS[0] not in games.rows.columns:
+        return np.zeros(len(members), dtype=bool)
     outside = np.zeros(len(games.teams), dtype=bool)
     for side, mark in zip(("home", "away"), OUTSIDER_MARKS, strict=True):
-        if mark in games.rows.columns:
-            outside[games.rows[side].to_numpy()] = games.rows[mark].to_numpy()
+        outside[games.rows[side].to_numpy()] = games.rows[mark].to_numpy()
     return outside[members]
 
 
@@ -242,6 +243,8 @@ def _canonical_order(rows: pl.DataFrame, graph: Design, decay: Floats) -> Ints:
 
 
 def _numbered_by_size(labels: Ints) -> Ints:
+    if not labels.any():
+        return labels
     return np.asarray((-np.bincount(labels)).argsort(kind="stable").argsort()[labels])
 
 

@@ -84,9 +84,9 @@ def require_finite_maximum(league: League, predictor: Predictor, prior: TiePrior
     """With no prior or penalty, ratings are finite only if wins lead from each team to all."""
     if prior.ties or predictor.penalty:
         return
-    won, lost = league.result > 0, league.result < 1
-    winners = np.concatenate([league.home[won], league.away[lost]])
-    losers = np.concatenate([league.away[won], league.home[lost]])
+    won, lost = np.flatnonzero(league.result > 0), np.flatnonzero(league.result < 1)
+    winners = np.concatenate([league.home[won], league.away[lost]], dtype=np.int32)
+    losers = np.concatenate([league.away[won], league.home[lost]], dtype=np.int32)
     wins = sparse.coo_array((np.ones(len(losers)), (winners, losers)), (league.size,) * 2)
     parts, part = csgraph.connected_components(wins, connection="strong")
     if parts == league.groups:
