@@ -84,24 +84,34 @@ class BlockedFactor:
 def _partition(parent: Ints, counts: Ints) -> list[int]:
     """The column at which each block stops.
 
-    A block takes in the one before it, zeros and all, when that is its child or its sibling and
-    all the zeros so far cost less than a further block would.
+    Pieces are merged twice: by the columns that they hang on, and then by those columns' blocks.
     """
     stops = _pieces(parent, counts)
-    last = stops - 1
+    above = parent[stops - 1]
+    stops, below, above = _merged(stops, counts[stops - 1] - 1, above, np.append(counts, 0)[above])
+    owner = stops.searchsorted(above, "right")
+    front = np.append(np.diff(stops, prepend=0) + below, 0)
+    last_above = np.append(stops - 1, len(parent))[owner]
+    return list(_merged(stops, below, last_above, front[owner])[0].tolist())
+
+
+def _merged(stops: Ints, belows: Ints, aboves: Ints, rooms: Ints) -> Ints:
+    """The stops, numbers of later rows and parents of larger blocks, as three rows.
+
+    A block takes in the one before it, zeros and all, when that is its child or its sibling and
+    all the zeros so far cost less than a further block would. Siblings together have at most as
+    many later rows as their parent has `room` for.
+    """
     merged: list[tuple[int, int, int, int, float]] = []
     start = 0
-    for stop, below, above in zip(
-        stops.tolist(), (counts[last] - 1).tolist(), parent[last].tolist(), strict=True
-    ):
+    for stop, below, above, room in np.column_stack([stops, belows, aboves, rooms]).tolist():
         cost = _cost(stop - start, below)
         while merged:
             earlier_start, _, earlier_below, earlier_above, earlier_cost = merged[-1]
             if earlier_above < stop:
                 joint_below = below
             elif earlier_above == above:
-                most = int(counts[above]) if below else 0
-                joint_below = min(below + earlier_below, most)
+                joint_below = min(below + earlier_below, room)
             else:
                 break
             joint_cost = _cost(stop - earlier_start, joint_below)
@@ -112,7 +122,7 @@ def _partition(parent: Ints, counts: Ints) -> list[int]:
             merged.pop()
         merged.append((start, stop, below, above, cost))
         start = stop
-    return [block[1] for block in merged]
+    return np.array([block[1:4] for block in merged]).T
 
 
 def _pieces(parent: Ints, counts: Ints) -> Ints:

@@ -138,10 +138,10 @@ def _inherited(parent: Floats, block: Block) -> Floats:
 
 
 def scatter(front: Floats, positions: Ints, values: Floats) -> None:
-    """front[positions, positions] += values."""
+    """front[positions, positions] += values, which are zero above the diagonal."""
     for part in strips(len(positions), len(positions)):
-        flat = positions[part, None] * len(front) + positions
-        np.add.at(front.ravel(), flat.ravel(), values[part].ravel())
+        flat = positions[part, None] * len(front) + positions[: part.stop]
+        np.add.at(front.ravel(), flat.ravel(), values[part, : part.stop].ravel())
 
 
 def strips(count: int, width: int) -> list[slice]:
