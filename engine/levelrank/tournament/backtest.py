@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -32,6 +33,7 @@ from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 from levelrank.tournament.outlook import Answer
 
+FOLD_SECONDS = 0.01  # a rough guess, for sharing work among processes
 UNFINISHED = Note(
     "unfinished", "The tournament is unfinished, so its points count only the games played."
 )
@@ -60,6 +62,8 @@ def backtest_tournaments(
     if not seasons:
         raise InputError(f"{data} has no tournament results to score. Add Kaggle's file of them.")
     fit_seasons(folder, models.values(), max(seasons), ratings.jobs)
+    for prepare in filter(None, (model.prepare for model in models.values())):
+        prepare(folder, seasons, ratings.jobs)
     scores, fits, fold_notes = _run_folds(folder, models, seasons, options, ratings.jobs)
     notes = folder.notes + fold_notes
     if not scores:
@@ -97,14 +101,14 @@ def _run_folds(
     options: BacktestOptions,
     jobs: int | None,
 ) -> Folds:
-    tasks = [(name, season) for name in models for season in seasons]
-    work = partial(_run_fold, folder, models, seasons, options)
-    seconds = [models[name].seconds for name, _ in tasks]
-    outcomes = parallel_map(work, tasks, seconds, jobs, "Folds")
+    # A task carries the whole folder to its worker, which takes as long as many folds.
+    work = partial(_run_model, folder, seasons, options)
+    seconds = [FOLD_SECONDS * len(seasons)] * len(models)
+    outcomes = chain(*parallel_map(work, list(models.values()), seconds, jobs, "Folds"))
     scores: dict[str, dict[int, Score]] = {}
     seasons_by_note: dict[tuple[str, Note], list[int]] = {}
     fits = []
-    for (name, season), outcome in zip(tasks, outcomes, strict=True):
+    for (name, season), outcome in zip(product(models, seasons), outcomes, strict=True):
         if isinstance(outcome, str):
             why = outcome.replace(f"season {season} ", "it ")
             said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
@@ -123,15 +127,16 @@ def _run_folds(
     return Folds(scores, fits, notes)
 
 
+def _run_model(
+    folder: Folder, seasons: Sequence[int], options: BacktestOptions, model: Forecaster
+) -> list[tuple[Forecast, Score] | str]:
+    return [_run_fold(folder, model, season, seasons, options) for season in seasons]
+
+
 def _run_fold(
-    folder: Folder,
-    models: Mapping[str, Forecaster],
-    seasons: Sequence[int],
-    options: BacktestOptions,
-    task: tuple[str, int],
+    folder: Folder, model: Forecaster, season: int, seasons: Sequence[int], options: BacktestOptions
 ) -> tuple[Forecast, Score] | str:
     """A model's forecast and score for a season, or why it has none."""
-    name, season = task
     training = {
         "forward": [year for year in folder.tournaments if year < season],
         "leave-one-out": [year for year in seasons if year != season],
@@ -140,7 +145,7 @@ def _run_fold(
     try:
         event = folder.event(season)
         fold = Fold(folder, event, event.through.clip(max=0), training)
-        forecast = models[name].predict(fold)
+        forecast = model.predict(fold)
         return forecast, score(fold, forecast, options)
     except (MissingDataError, FitError) as error:
         return error.message

@@ -5,6 +5,7 @@ from typing import Any
 from levelrank.errors import InputError
 from levelrank.options.tournaments import ForecastOptions
 from levelrank.tournament.forecasts import gupta, kaplan_garstka, margins, west
+from levelrank.tournament.forecasts.dynamic_ratings import fit_dynamic_ratings
 from levelrank.tournament.forecasts.fold import Forecaster
 from levelrank.tournament.forecasts.predictors import (
     BUILT_IN,
@@ -16,7 +17,7 @@ from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import COMPONENTS
 
 FORECASTERS = {
-    "default": Forecaster(margins.default, [COMPONENTS], seconds=0.7),
+    "default": Forecaster(margins.default, [COMPONENTS], prepare=fit_dynamic_ratings),
     "dual-proportion": gupta.regression_on([BUILT_IN[name] for name in GUPTA_PREDICTORS]),
     "seeds": gupta.regression_on([BUILT_IN["seed"]]),
     "vegas": Forecaster(kaplan_garstka.vegas, heeds_validation=False, heeds_results=True),

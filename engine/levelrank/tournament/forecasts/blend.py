@@ -8,12 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from levelrank.arrays import Floats
-from levelrank.games.seasons import Season
-from levelrank.games.table import Games
 from levelrank.linalg.regression import ridge
-from levelrank.models import fit_estimates
-from levelrank.options import Options
-from levelrank.tournament.kaggle.components import by_position
 from levelrank.tournament.kaggle.folder import Folder
 from levelrank.tournament.kaggle.season import MissingDataError
 
@@ -27,18 +22,6 @@ def blended_ratings(folder: Folder, season: int) -> Floats:
     weights = blend_weights(folder, season)
     ratings = folder.regular(season).components.ratings | _past_ratings(folder, season)
     return np.asarray(sum(weight * ratings[name] for name, weight in weights.items()))
-
-
-def dynamic_ratings(folder: Folder, season: int) -> Floats:
-    """By position: the dynamic model's ratings at the end of a regular season.
-
-    Its variances, too, are estimated from that season and the few before it alone.
-    """
-    earlier = range(season - max(PAST["seasons-before"]), season)
-    years = [*(year for year in earlier if year in folder.seasons), season]
-    seasons: dict[Season, Games] = {year: folder.regular(year).games for year in years}
-    estimate = fit_estimates(seasons, Options(model="dynamic", no_se=True))[season]
-    return by_position(estimate.league, estimate.ratings)
 
 
 def blend_weights(folder: Folder, season: int) -> dict[str, float]:

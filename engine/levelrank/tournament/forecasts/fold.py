@@ -70,7 +70,8 @@ class Fold:
 class Forecaster(NamedTuple):
     predict: Callable[[Fold], Forecast]
     fits: Sequence[str] = ()  # the regular-season fits that it uses, to be made beforehand
-    seconds: float = 0.02  # a rough guess for one tournament, for sharing work among processes
+    # Makes its slow fits for some tournaments beforehand, on so many workers.
+    prepare: Callable[[Folder, Sequence[int], int | None], None] | None = None
     heeds_validation: bool = True  # whether it trains on `Fold.training`
     heeds_results: bool = False  # whether its chances depend on who won the play-ins
 

@@ -10,7 +10,8 @@ import numpy as np
 from levelrank.arrays import Floats
 from levelrank.errors import InputError, examples, suggestion
 from levelrank.games.cleaning.names import UNKNOWN
-from levelrank.tournament.forecasts.blend import blended_ratings, dynamic_ratings
+from levelrank.tournament.forecasts.blend import blended_ratings
+from levelrank.tournament.forecasts.dynamic_ratings import dynamic_ratings
 from levelrank.tournament.kaggle.components import with_newcomers
 from levelrank.tournament.kaggle.folder import Event, Folder
 from levelrank.tournament.kaggle.rating_tables import locate_table, read_team_values

@@ -66,6 +66,7 @@ class Folder:
         if "sagarin" in self.files:
             self.sagarin, notes = read_team_values(self.files["sagarin"], None, self.games)
             self.notes += notes if self.sagarin else []  # else it is the other league's
+        self.dynamic_ratings: dict[int, Floats | str] = {}  # by season; or why there are none
         self._events: dict[int, Event] = {}
 
     def regular(self, season: int) -> RegularSeason:
