@@ -13,8 +13,9 @@ from scipy.sparse import csgraph
 from sksparse import camd, cholmod
 
 from levelrank.arrays import Bools, Floats, Ints
+from levelrank.linalg.coarse import lumps
 
-WEAK_LINK = 0.04  # of a cluster's links; dropping those below it hides the odd far game
+WEAK_LINK = 0.04  # of a lump's links; dropping those below it hides the odd far game
 SMALL_REGION = 500  # nodes, which are not cut further
 LARGE_REGION = 20_000  # nodes, whose separator is worth a search in a wider band
 NEAR_BAND = 3  # neighbours in a band, which bring a node into the wider one
@@ -24,33 +25,26 @@ MOST_LEVELS = 30  # a path down the tree has a bit for each
 
 class Coarsened(NamedTuple):
     graph: sparse.csr_array  # both triangles and the diagonal
-    cluster: Ints  # of each node
-    links: sparse.csc_array  # the strong ones between clusters
+    lump: Ints  # of each node
+    links: sparse.csc_array  # the strong ones between lumps
 
 
 def coarsened(lower: sparse.csc_array) -> Coarsened:
-    """Each node joins the first of itself and its neighbours in a fixed random order."""
-    graph = sparse.csr_array(lower.tocsr() + lower.T)
-    size = graph.shape[0]
-    turn = np.random.default_rng(0).permutation(size).astype(np.int32)
-    first = np.minimum.reduceat(turn.take(graph.indices), graph.indptr[:-1])
-    # Numbered like the nodes, neighbouring clusters stay together in the cache.
-    centre = np.empty_like(turn)
-    centre[turn] = np.arange(size)
-    cluster = _numbered(centre[first])
+    graph, size = sparse.csr_array(lower.tocsr() + lower.T), lower.shape[0]
+    lump = lumps(size, *lower.tocoo(copy=False).coords)
     nodes = np.arange(size + 1, dtype=np.int32)
-    members = sparse.csr_array((np.ones(size, np.float32), cluster, nodes))
+    members = sparse.csr_array((np.ones(size, np.float32), lump, nodes))
     links = sparse.coo_array(members.T.tocsr() @ (graph @ members))
     links.data[links.row == links.col] = 0
     total = links.sum(axis=1)
     links.data[links.data < WEAK_LINK * np.minimum(total[links.row], total[links.col])] = 0
     links.eliminate_zeros()
-    return Coarsened(graph, cluster, links.tocsc())
+    return Coarsened(graph, lump, links.tocsc())
 
 
 def dissection_order(lower: sparse.csc_array, coarse: Coarsened) -> Ints:
     """Each small region's nodes, and then the separators from the last made to the first."""
-    graph, size = coarse.graph, len(coarse.cluster)
+    graph, size = coarse.graph, len(coarse.lump)
     planned_path, planned_depth = _coarse_dissection(coarse)
     levels = int(planned_depth.max())
     level = np.full(size, levels, dtype=np.int32)  # of the separator that holds each node
@@ -69,13 +63,9 @@ def dissection_order(lower: sparse.csc_array, coarse: Coarsened) -> Ints:
     return np.asarray(camd.camd(lower, constraints=np.unique(stage, return_inverse=True)[1]))
 
 
-def _numbered(labels: Ints) -> Ints:
-    return np.asarray((np.bincount(labels) > 0).cumsum(dtype=np.int32)[labels] - 1)
-
-
 def _coarse_dissection(coarse: Coarsened) -> tuple[Ints, Ints]:
-    """For each node, the path to its cluster in the tree of coarse cuts, and that path's length."""
-    small = max(SMALL_REGION * coarse.links.shape[0] // len(coarse.cluster), 4)
+    """For each node, the path to its lump in the tree of coarse cuts, and that path's length."""
+    small = max(SMALL_REGION * coarse.links.shape[0] // len(coarse.lump), 4)
     tree = cholmod.nesdis(coarse.links, return_separator=True, nd_small=small, nd_camd=0)[1]
     path, depth, children = np.zeros((3, len(tree.cp)), dtype=np.int32)
     for part, parent in reversed(list(enumerate(tree.cp))):  # parents come after their children
@@ -85,7 +75,7 @@ def _coarse_dissection(coarse: Coarsened) -> tuple[Ints, Ints]:
             children[parent] += 1
         elif parent >= 0:
             path[part], depth[part] = path[parent], depth[parent]
-    part_of_node = tree.cmember[coarse.cluster]
+    part_of_node = tree.cmember[coarse.lump]
     return path[part_of_node], depth[part_of_node]
 
 

@@ -1,5 +1,6 @@
 """Solving normal equations by conjugate gradients, with a factor only when they stall."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -8,6 +9,7 @@ import numpy as np
 
 from levelrank.arrays import Bools, Floats
 from levelrank.errors import FitError, TooLargeError
+from levelrank.linalg.coarse import CoarseNetwork
 from levelrank.linalg.conjugate_gradients import conjugate_gradients
 from levelrank.linalg.design import Bordered
 from levelrank.linalg.network import Network
@@ -15,11 +17,16 @@ from levelrank.linalg.system import System
 
 # About as many iterations as cost one factorization.
 DIAGONAL_ITERATIONS = 200
+ITERATIONS_BEFORE_VAST_FACTOR = 1000
 OLD_FACTOR_ITERATIONS = 12
 LAST_RESORT_ITERATIONS = 50_000
 # Below this many pairs for each node, a network is nearly a tree, and its factor next to free.
 TREE_LIKE = 1.1
 TREE_ITERATIONS = 20
+
+COARSENED_FROM = 10_000  # nodes
+ITERATIONS_A_DIGIT = 16  # past which a coarse network repays its cost
+MOST_COARSE_ENTRIES = 2  # in its factor, for each pair of the fine network
 
 CONJUGATE_GRADIENTS = "conjugate-gradients"
 
@@ -27,15 +34,22 @@ CONJUGATE_GRADIENTS = "conjugate-gradients"
 class IterativeSolver:
     """Solves a series of similar systems.
 
-    The diagonal is enough of a preconditioner on a well-mixed network. Elsewhere one matrix is
-    factored, and serves those after it until they have drifted too far.
+    The diagonal is enough of a preconditioner on a well-mixed network, and a large one that is
+    spread out gets a coarse network beside it. Failing those one matrix is factored, and serves
+    those after it until they have drifted too far.
     """
 
     def __init__(self, network: Network, grounded: Bools | None = None) -> None:
         self._network = network
         self._grounded = grounded
         self._system: System | None = None
+        self._coarse: CoarseNetwork | None = None
+        self._is_tree_like = len(network.pattern.low) < TREE_LIKE * network.pattern.size
+        self._can_coarsen = (
+            network.pattern.size >= COARSENED_FROM and grounded is None and not self._is_tree_like
+        )
         self._can_factor = True
+        self._most_iterations = DIAGONAL_ITERATIONS
 
     @property
     def method(self) -> str:
@@ -48,10 +62,11 @@ class IterativeSolver:
             # An error across a weak link leaves too small a residual for iterations to notice.
             self._system = System(self._network, normal, self._grounded)
             return self._system.solve(rhs)
-        precondition = self._system.solve if self._system else self._by_diagonal(normal)
-        solution = conjugate_gradients(
-            normal.multiplier(), rhs, precondition, tolerance, self._iteration_limit()
-        )
+        progress = np.zeros_like(rhs)
+        solution = self._iterate(normal, rhs, tolerance, progress)
+        if solution is None and self._can_coarsen:
+            self._coarsen()
+            solution = self._iterate(normal, rhs, tolerance, progress)
         if solution is not None:
             return solution
         if not self._can_factor:
@@ -66,17 +81,44 @@ class IterativeSolver:
         self._system, self._can_factor = None, False
         return self.solve(normal, rhs, tolerance)
 
-    def _iteration_limit(self) -> int:
-        pattern = self._network.pattern
+    def _iterate(
+        self, normal: Bordered, rhs: Floats, tolerance: float, start: Floats
+    ) -> Floats | None:
+        precondition = self._system.solve if self._system else self._without_factor(normal)
+        limit = self._iteration_limit(tolerance)
+        try:
+            return conjugate_gradients(
+                normal.multiplier(), rhs, precondition, tolerance, limit, start
+            )
+        except FitError:  # rounding left the coarse matrix with no factor
+            self._coarse = None
+            return None
+
+    def _iteration_limit(self, tolerance: float) -> int:
         if not self._can_factor:
             return LAST_RESORT_ITERATIONS
-        if len(pattern.low) < TREE_LIKE * pattern.size:
+        if self._is_tree_like:
             return 0 if self._system else TREE_ITERATIONS
-        return OLD_FACTOR_ITERATIONS if self._system else DIAGONAL_ITERATIONS
+        if self._can_coarsen:
+            return int(ITERATIONS_A_DIGIT * (1 - math.log10(tolerance)))
+        return OLD_FACTOR_ITERATIONS if self._system else self._most_iterations
 
-    def _by_diagonal(self, normal: Bordered) -> Callable[[Floats], Floats]:
+    def _without_factor(self, normal: Bordered) -> Callable[[Floats], Floats]:
         # Ungrounded, the matrix is singular but better conditioned.
         scale = 1 / normal.diagonal()
         if self._grounded is not None:
             scale[: len(self._grounded)][self._grounded] = 0
-        return partial(np.multiply, scale)
+        if self._coarse is None:
+            return partial(np.multiply, scale)
+        correction = self._coarse.correction(normal)
+        return lambda residual: scale * residual + correction(residual)
+
+    def _coarsen(self) -> None:
+        """Unless even its factor is large, which shows the fine network's to be vast."""
+        self._can_coarsen, coarse = False, CoarseNetwork(self._network)
+        most = MOST_COARSE_ENTRIES * len(self._network.pattern.low)
+        with suppress(TooLargeError):
+            if coarse.network.has_factor and coarse.network.analysis.entries <= most:
+                self._coarse = coarse
+                return
+        self._most_iterations = ITERATIONS_BEFORE_VAST_FACTOR
