@@ -11,7 +11,6 @@ import pandas as pd
 from scipy import sparse
 
 CLOSE_ENOUGH = 0.01  # in log-likelihood
-SAME = 1e-6  # of the largest rating
 
 
 def _numbered(frame):
@@ -79,8 +78,8 @@ def statsmodels(games):
     return run
 
 
-def lsqr(games, ratings):
-    """At the loosest tolerance that gives the same ratings. It is quickest with no team fixed."""
+def lsqr(games, ratings, within):
+    """At the loosest tolerance that gives the ratings. It is quickest with no team fixed."""
     from scipy.sparse.linalg import lsqr
 
     frame, expected = pd.read_parquet(games), np.load(ratings)
@@ -89,8 +88,8 @@ def lsqr(games, ratings):
         found = lsqr(*_design(frame, first=0), atol=tolerance, btol=tolerance)[0]
         return {"ratings": found - found[0]}
 
-    for tolerance in 10.0 ** -np.arange(4, 13, 0.25):  # noqa: B007
-        if np.abs(run()["ratings"] - expected).max() < SAME * np.abs(expected).max():
+    for tolerance in 10.0 ** -np.arange(4, 16, 0.25):  # noqa: B007
+        if np.abs(run()["ratings"] - expected).max() < within * np.abs(expected).max():
             break
     return run
 

@@ -14,9 +14,11 @@ LABELS = {
     "selinv": "SelInv, given the normal matrix",
     "dense_inverse": "dense NumPy inverse",
     "cholmod_solves": "CHOLMOD solves, given the normal matrix",
-    "lsqr": "SciPy LSQR",
+    "lsqr": "SciPy LSQR, stopped within 10⁻⁶",
+    "exact_lsqr": "SciPy LSQR, as accurate as levelrank",
     "arena_rank": "arena-rank",
 }
+SAME = 1e-6  # of the largest value
 WITH_SE = ["selinv", "dense_inverse", "cholmod_solves", "statsmodels"]
 PLAIN_BRADLEY_TERRY = {"model": "bradley-terry", "no_home": True, "prior_ties": 0}
 
@@ -31,10 +33,13 @@ CARDS = {
         MIXED: ["selinv"],
         YOURS: WITH_SE,
     },
-    "test_least_squares_alone": {name: ["lsqr", "rankit"] for name in (WOMEN, SMALL, LARGE, YOURS)},
+    "test_least_squares_alone": {
+        name: ["lsqr", "exact_lsqr", "rankit"] for name in (WOMEN, SMALL, LARGE, YOURS)
+    },
     "test_bradley_terry": {name: ["choix", "arena_rank"] for name in (WOMEN, SMALL, YOURS)},
     "test_bradley_terry_alone": {name: ["evalica"] for name in (WOMEN, TENNIS, SMALL, YOURS)},
     "test_dual_proportion": {name: ["stopped", "in full"] for name in (MEN, SEASON, YOURS)},
+    "test_dual_proportion_alone": {name: ["stopped"] for name in (MEN, YOURS)},
 }
 OPTIONAL = [
     *[(WOMEN, peer) for peer in ("statsmodels", "choix", "evalica")],
@@ -66,21 +71,18 @@ def our_answer(race, work, peer, games, **options):
     return ANSWERS[work]
 
 
-def race_least_squares(race, benchmark, work, path, peer, no_se=False):
-    anchor = {numbered(pl.read_parquet(path))[0][0]: 0}
-    fit = our_answer(race, work, peer, path, no_home=True, anchor=anchor, no_se=no_se)
-    expected = {"ratings": fit["ratings"], "cofactors": (fit["se"] / fit["sigma0"]) ** 2}
-    arguments = {"games": path}
-    if peer == "lsqr":
-        arguments["ratings"] = path.with_suffix(".npy")
-        np.save(arguments["ratings"], expected["ratings"])
-    if peer and (answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", **arguments)):
-        off = max(
-            np.abs(values - expected[name]).max() / np.abs(expected[name]).max()
-            for name, values in answer.items()
-        )
-        benchmark.extra_info["answer"] = "same" if off < 1e-6 else f"off by {off:.0e}"
-        assert off < 1e-2
+def relative_error(values, expected):
+    return np.abs(values - expected).max() / np.abs(expected).max()
+
+
+def record_error(benchmark, answer, expected):
+    off = max(relative_error(values, expected[name]) for name, values in answer.items())
+    benchmark.extra_info["answer"] = "same" if off < SAME else f"off by {off:.0e}"
+    assert off < 1e-2
+
+
+def first_at_zero(path):
+    return {"no_home": True, "anchor": {numbered(pl.read_parquet(path))[0][0]: 0}}
 
 
 def race_bradley_terry(race, benchmark, work, path, peer, **options):
@@ -96,13 +98,30 @@ def record_likelihood(benchmark, lead, allowed=1e-6):
 
 
 def test_least_squares(race, benchmark, inputs, league, peer):
-    work = f"Least squares, {league}"
-    race_least_squares(race, benchmark, work, inputs.path(league, "weak"), peer)
+    work, path = f"Least squares, {league}", inputs.path(league, "weak")
+    fit = our_answer(race, work, peer, path, **first_at_zero(path))
+    expected = {"ratings": fit["ratings"], "cofactors": (fit["se"] / fit["sigma0"]) ** 2}
+    if peer and (answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", games=path)):
+        record_error(benchmark, answer, expected)
 
 
 def test_least_squares_alone(race, benchmark, inputs, league, peer):
-    work = f"Least-squares ratings alone, {league}"
-    race_least_squares(race, benchmark, work, inputs.path(league, "weak"), peer, no_se=True)
+    """All are held against the ratings from a factor."""
+    work, path = f"Least-squares ratings alone, {league}", inputs.path(league, "weak")
+    found = our_answer(race, work, peer, path, no_home=True, no_se=True)["ratings"]
+    exact = ours.rate(path, **first_at_zero(path))()()["ratings"]
+    our_error = relative_error(found - found[0], exact)
+    assert our_error < 1e-9
+    if peer is None:
+        benchmark.extra_info["answer"] = f"within {our_error:.0e}"
+        return
+    contender, arguments = peer, {"games": path}
+    if "lsqr" in peer:
+        np.save(ratings := path.with_suffix(".npy"), exact)
+        within = SAME if peer == "lsqr" else max(our_error, 1e-13)
+        contender, arguments = "lsqr", arguments | {"ratings": ratings, "within": within}
+    if answer := race(work, LABELS.get(peer, peer), f"peers.{contender}", **arguments):
+        record_error(benchmark, answer, {"ratings": exact})
 
 
 def test_bradley_terry(race, benchmark, inputs, league, peer):
@@ -116,9 +135,18 @@ def test_bradley_terry_alone(race, benchmark, inputs, league, peer):
 
 
 def test_dual_proportion(race, benchmark, inputs, league, peer):
-    work = f"Dual proportion with `--paper`, {league}"
+    race_gupta(race, benchmark, f"Dual proportion with `--paper`, {league}", inputs, league, peer)
+
+
+def test_dual_proportion_alone(race, benchmark, inputs, league, peer):
+    work = f"Dual-proportion ratings alone with `--paper`, {league}"
+    race_gupta(race, benchmark, work, inputs, league, peer, no_se=True)
+
+
+def race_gupta(race, benchmark, work, inputs, league, peer, **options):
     path = inputs.path(league, "strong" if league == YOURS else None)
-    fit = our_answer(race, work, peer, path, model="dual-proportion", paper=True, big_win=10)
+    options |= {"model": "dual-proportion", "paper": True, "big_win": 10}
+    fit = our_answer(race, work, peer, path, **options)
     best = float(fit["log_likelihood"])
     label, stop = {
         "stopped": ("Gupta's algorithm, compiled, stopped within 0.01", best),

@@ -40,6 +40,7 @@ def test_a_coarse_network_spares_a_long_league_its_factor(monkeypatch):
 
     assert method() != "conjugate-gradients"
     monkeypatch.setattr(iterative, "COARSENED_FROM", 0)
+    monkeypatch.setattr(iterative, "MOST_COARSE_ENTRIES", np.inf)  # so small a factor is dense
     assert method() == "conjugate-gradients"
 
 

@@ -1,11 +1,12 @@
 """A sparse Cholesky factor cut into dense blocks, so that BLAS does the work and Python little."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Floats, Ints, sorted_set
 from levelrank.linalg.factor import ENTRY_SECONDS, FLOP_SECONDS
 
 SMALL_SUBTREE = 64
@@ -30,29 +31,36 @@ class Block:
         self.width = self.stop - self.start
 
 
+class Elimination(NamedTuple):
+    """A block's D⁻¹ and Y, in the terms of selected.py."""
+
+    pivot_inverse: Floats
+    multiplier: Floats
+
+
 class BlockedFactor:
     """L, whose columns are in postorder and whose pattern is the symbolic one, zeros included."""
 
-    def __init__(self, lower: sparse.csc_array) -> None:
+    def __init__(self, lower: sparse.csc_array, blocks: list[Block] | None = None) -> None:
+        """`blocks` are those of another factor with the same pattern."""
         self.lower = lower
-        size = lower.shape[0]
-        counts = np.diff(lower.indptr)
-        has_parent = counts > 1
-        parent = np.where(has_parent, lower.indices[lower.indptr[:-1] + has_parent], size)
-        stops = _partition(parent, counts)
-        self._position = np.empty(size, dtype=np.intp)
-        self.blocks = self._link(stops, parent)
-        self.last_eliminated: dict[int, tuple[Floats, Floats]] = {}  # by block; see distant.py
+        self.blocks = blocks or self._cut()
+        self.last_eliminated: dict[int, Elimination] = {}  # by block; see distant.py
+        self._position = np.empty(lower.shape[0], dtype=np.intp)
 
-    def _link(self, stops: list[int], parent: Ints) -> list[Block]:
+    def _cut(self) -> list[Block]:
         indptr, indices = self.lower.indptr, self.lower.indices
+        counts = np.diff(indptr)
+        has_parent = counts > 1
+        parent = np.where(has_parent, indices[indptr[:-1] + has_parent], len(counts))
+        stops = _partition(parent, counts)
         owner = np.repeat(np.arange(len(stops)), np.diff(stops, prepend=0))
         blocks = []
         for start, stop in zip([0, *stops], stops, strict=False):
             # Any other column's later rows are among those of a column whose parent is outside.
             roots = (parent[start:stop] >= stop).nonzero()[0] + start
             rows = [indices[indptr[root] + 1 : indptr[root + 1]] for root in roots.tolist()]
-            below = rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows))
+            below = rows[0] if len(rows) == 1 else sorted_set(np.concatenate(rows))
             front = np.concatenate([np.arange(start, stop), below])
             blocks.append(Block(start, stop, front, in_parent=front[:0]))
         for block in blocks:

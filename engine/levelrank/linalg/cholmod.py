@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +13,14 @@ from sksparse import cholmod
 from threadpoolctl import ThreadpoolController
 
 from levelrank.arrays import Floats, Ints
-from levelrank.linalg.blocks import BlockedFactor
-from levelrank.linalg.factor import MANY_COLUMNS, NotPositiveDefiniteError, Pattern, Symmetric
+from levelrank.linalg.blocks import Block, BlockedFactor
+from levelrank.linalg.factor import (
+    BATCH_ENTRIES,
+    MANY_COLUMNS,
+    NotPositiveDefiniteError,
+    Pattern,
+    Symmetric,
+)
 from levelrank.linalg.ordering import best_ordering
 from levelrank.linalg.sparse_factor import BlockedCholesky, permuted_lower
 from levelrank.runtime.threads import hold_new_libraries
@@ -38,9 +45,19 @@ class SparseAnalysis:
         self._order, size = best_ordering(pattern, fits)
         self.entries, self.widest = size.entries, size.widest
         self.seconds, self.memory = size.seconds, size.memory
+        self._blocks: list[Block] | None = None
 
     def factor(self, matrix: Symmetric) -> "SparseFactor":
-        return SparseFactor(self._order, self._layout, matrix)
+        return SparseFactor(self._order, self._layout, matrix, self._blocked)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_blocks": None}
+
+    def _blocked(self, lower: sparse.csc_array) -> BlockedFactor:
+        """Every factor is cut like the first, unless the blocks are too large to keep."""
+        blocked = BlockedFactor(lower, self._blocks)
+        self._blocks = blocked.blocks if self.entries < BATCH_ENTRIES else None
+        return blocked
 
     @cached_property
     def _layout(self) -> sparse.csc_array:
@@ -51,8 +68,15 @@ class SparseAnalysis:
 
 
 class SparseFactor(BlockedCholesky):
-    def __init__(self, order: Ints, layout: sparse.csc_array, matrix: Symmetric) -> None:
+    def __init__(
+        self,
+        order: Ints,
+        layout: sparse.csc_array,
+        matrix: Symmetric,
+        cut: Callable[[sparse.csc_array], BlockedFactor],
+    ) -> None:
         super().__init__(order, layout)
+        self._cut = cut
         lower = self._lower_triangle(matrix)
         try:
             with _OPENMP.limit(limits=1):  # a new CholeskyFactor reads the limit, and keeps it
@@ -80,4 +104,4 @@ class SparseFactor(BlockedCholesky):
         # scikit-sparse 0.5.0 caches the view in a cycle that is never freed. This converts
         # nothing, and empties that cache.
         self._cholmod.change_factor("LL")
-        return BlockedFactor(view)
+        return self._cut(view)

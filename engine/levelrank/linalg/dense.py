@@ -64,9 +64,8 @@ class DenseFactor:
         return self._product(pairs, meat).off if meat else self._inverse[pairs.high, pairs.low]
 
     def _product(self, pairs: Pattern, meat: Symmetric) -> Symmetric:
-        stored = np.concatenate([meat.diagonal, meat.off])
         inverse = mirrored(self._inverse)
-        return _LazyProduct(pairs, inverse, self._pattern.whole(0, stored) @ inverse)
+        return _LazyProduct(pairs, inverse, self._pattern.matrix(meat) @ inverse)
 
     @cached_property
     def _inverse(self) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from levelrank.arrays import Bools, Floats, Ints
+from levelrank.arrays import Bools, Floats, Ints, sorted_set
 from levelrank.linalg.factor import Pattern, Symmetric
 
 SORTED_ROWS_FROM = 5000  # nodes
@@ -214,7 +214,7 @@ def _heights_along_forest(pattern: Pattern, drop: Floats) -> Floats:
     """Node heights that match `drop`, from low to high, along a spanning forest."""
     size = pattern.size
     graph = pattern.upper(np.ones(len(drop)))
-    roots = np.unique(_roots(size, pattern.low, pattern.high))
+    roots = sorted_set(_roots(size, pattern.low, pattern.high))
     above = csgraph.dijkstra(
         graph, directed=False, indices=roots, return_predecessors=True, min_only=True
     )[1]

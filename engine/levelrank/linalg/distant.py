@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from levelrank.arrays import Floats, Ints
-from levelrank.linalg.blocks import BlockedFactor
+from levelrank.arrays import Floats, Ints, sorted_set
+from levelrank.linalg.blocks import BlockedFactor, Elimination
 from levelrank.linalg.factor import BATCH_ENTRIES
-from levelrank.linalg.selected import Elimination, differentiate, eliminate, strips
+from levelrank.linalg.selected import differentiate, eliminate, strips
 
 DENSE_FROM = 30  # once one pair in so many is wanted, it is quicker to work out all
 
@@ -127,7 +127,7 @@ def _assembled(
 ) -> tuple[Ints, Floats, Floats]:
     """The block's own rows that its children touch, the vectors there, and their later rows."""
     height, width = shape
-    touched = np.unique(np.concatenate([np.arange(0), *(each[each < width] for each in rows)]))
+    touched = sorted_set(np.concatenate([np.arange(0), *(each[each < width] for each in rows)]))
     count = sum(each.shape[1] for each in vectors)
     top, below = np.zeros((len(touched), count)), np.zeros((height, count + spare))
     start = 0

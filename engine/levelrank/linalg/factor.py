@@ -46,6 +46,9 @@ class Pattern:
         """Both triangles with a dense border, from its diagonal, pairs, border and corner."""
         return self._filled(extras, stored, is_sorted=False)[0]
 
+    def matrix(self, values: "Symmetric") -> sparse.csr_array:
+        return self.whole(0, np.concatenate([values.diagonal, values.off]))
+
     def by_row_length(self, extras: int, stored: Floats) -> tuple[sparse.csr_array, Ints]:
         """The same with its shortest rows first, and each row's place in it.
 

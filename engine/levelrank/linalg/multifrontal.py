@@ -14,7 +14,7 @@ from scipy.linalg import blas, lapack
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import spilu
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Floats, Ints, sorted_set
 from levelrank.linalg.blocks import BlockedFactor
 from levelrank.linalg.factor import NotPositiveDefiniteError, Pattern, Symmetric
 from levelrank.linalg.selected import scatter
@@ -73,9 +73,9 @@ class MultifrontalFactor(BlockedCholesky):
         self, order: Ints, layout: sparse.csc_array, blocks: BlockedFactor, matrix: Symmetric
     ) -> None:
         super().__init__(order, layout)
-        self._factor = copy(blocks)
-        self._factor.lower = copy(blocks.lower)
-        self._factor.lower.data = _factor_values(blocks, self._lower_triangle(matrix))
+        lower = copy(blocks.lower)
+        lower.data = _factor_values(blocks, self._lower_triangle(matrix))
+        self._factor = BlockedFactor(lower, blocks.blocks)
 
     @property
     def _blocked(self) -> BlockedFactor:
@@ -88,8 +88,7 @@ class MultifrontalFactor(BlockedCholesky):
 
 def _minimum_degree_order(pattern: Pattern) -> Ints:
     """SciPy gives it only with a factorization, so it makes one that drops nearly everything."""
-    links = np.ones(len(pattern.low))
-    dominant = pattern.whole(0, np.append(np.full(pattern.size, 1e9), links))
+    dominant = pattern.matrix(Symmetric(np.full(pattern.size, 1e9), np.ones(len(pattern.low))))
     dropped = spilu(dominant.T, 1, 1, permc_spec="MMD_AT_PLUS_A", options={"SymmetricMode": True})
     return np.argsort(dropped.perm_c)
 
@@ -100,8 +99,7 @@ def _column_rows(pattern: Pattern, order: Ints) -> list[Ints]:
     parts = [[own] for own in np.split(lower.indices, lower.indptr[1:-1])]
     columns = []
     for own in parts:
-        rows = np.sort(np.concatenate(own))
-        rows = rows[np.append(True, rows[1:] != rows[:-1])]
+        rows = sorted_set(np.concatenate(own))
         if len(rows) > 1:
             parts[rows[1]].append(rows[1:])
         columns.append(rows)

@@ -9,20 +9,14 @@ on the way to the current block. Q·J·Q is −d/dε (N + εJ)⁻¹, the same re
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import blas, lapack
 
 from levelrank.arrays import Floats, Ints
-from levelrank.linalg.blocks import Block, BlockedFactor
+from levelrank.linalg.blocks import Block, BlockedFactor, Elimination
 from levelrank.linalg.dense import inverted, mirrored
-
-
-class Elimination(NamedTuple):
-    pivot_inverse: Floats  # D⁻¹
-    multiplier: Floats  # Y
 
 
 def selected_inverse(factor: BlockedFactor, wanted: sparse.csc_array) -> Floats:

@@ -1,6 +1,7 @@
 """Designs whose rows span any number of nodes, held as SciPy matrices."""
 
 from collections.abc import Iterator
+from copy import copy
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,18 +37,19 @@ def weighted_product(
     rows: sparse.csr_array, weights: Floats, other: sparse.csr_array | None = None
 ) -> sparse.csr_array:
     """rowsᵀ·diag(weights)·other, which is a normal matrix if there is no other."""
-    weighted = (rows if other is None else other).copy()
-    weighted.data *= weights.repeat(np.diff(weighted.indptr))
+    weighted = copy(rows if other is None else other)
+    weighted.data = weighted.data * weights.repeat(np.diff(weighted.indptr))
     return rows.T.tocsr() @ weighted
 
 
 def network_of(rows: sparse.csr_array, solver: str) -> Network:
     """The network of a design that determines every node."""
     size = rows.shape[1]
-    upper = sparse.triu(weighted_product(abs(rows), np.ones(rows.shape[0])), 1, format="csr")
-    upper.sort_indices()
-    low = np.arange(size, dtype=np.int32).repeat(np.diff(upper.indptr))
-    pattern = Pattern(size, low, upper.indices.astype(np.int32))
+    is_stored = copy(rows)
+    is_stored.data = np.ones(rows.nnz, dtype=bool)
+    # Transposing the product sorts its rows.
+    low, high = (is_stored.T.tocsr() @ is_stored).T.tocsr().tocoo(copy=False).coords
+    pattern = Pattern(size, *(side[low < high].astype(np.int32) for side in (low, high)))
     return Network(pattern, np.zeros(size, dtype=np.intp), solver, np.zeros(1, dtype=bool))
 
 
@@ -56,11 +58,6 @@ def on_pattern(matrix: sparse.csr_array, pattern: Pattern) -> Bordered:
     ordered = matrix.T.tocsr()  # the same, with sorted rows
     core = Symmetric(matrix.diagonal(), np.asarray(ordered[pattern.low, pattern.high]))
     return Bordered(pattern, core, np.empty((pattern.size, 0)), np.empty((0, 0)))
-
-
-def as_matrix(symmetric: Symmetric, pattern: Pattern) -> sparse.csr_array:
-    upper = pattern.upper(symmetric.off)
-    return upper + upper.T + sparse.diags_array(symmetric.diagonal)
 
 
 def entry_pairs(rows: sparse.csr_array) -> tuple[Ints, Ints, Ints]:

@@ -116,7 +116,8 @@ class League:
     @cached_property
     def margin(self) -> Floats:
         rows = self.games.rows
-        return (rows["home_score"].to_numpy() - rows["away_score"].to_numpy()).take(self.order)
+        as_read: Floats = rows["home_score"].to_numpy() - rows["away_score"].to_numpy()
+        return as_read.take(self.order)
 
     @cached_property
     def total(self) -> Floats:

@@ -37,8 +37,8 @@ def split(
         (matrix.off[inside], (pattern.low[inside], pattern.high[inside])), (pattern.size,) * 2
     )
     within = sparse.csr_array(upper + upper.T + sparse.diags_array(matrix.diagonal))
-    stored = np.concatenate([np.zeros(pattern.size), np.where(inside, 0.0, -matrix.off)])
-    return within, pattern.whole(0, stored)
+    between = Symmetric(np.zeros(pattern.size), np.where(inside, 0.0, -matrix.off))
+    return within, pattern.matrix(between)
 
 
 def inverse_root(within: sparse.csr_array, cluster: Ints) -> sparse.csr_array:

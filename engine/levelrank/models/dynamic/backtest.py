@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Ints
+from levelrank.arrays import Ints, sorted_set
 from levelrank.models.dynamic.forecasts import Forecast
 from levelrank.models.dynamic.kalman import MOST_TEAMS, Filter
 from levelrank.models.dynamic.outcomes import outcomes_of
@@ -74,7 +74,7 @@ def _edges(replay: Replay, run: list[Step], settings: Settings) -> Iterator[Edge
     first = known - len(
         recent_years(earlier, settings.period, REMEMBERED_RATINGS, REMEMBERED_YEARS)
     )
-    teams = np.unique(record.teams[known:end])
+    teams = sorted_set(record.teams[known:end])
     if len(run) == 1 or len(teams) > MOST_TEAMS:
         for step in run:
             posterior = replay.fit(slice(first, step.known), settings)

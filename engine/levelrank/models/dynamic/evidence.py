@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from levelrank.arrays import Floats
-from levelrank.linalg.sparse_rows import as_matrix, network_of, on_pattern
+from levelrank.linalg.sparse_rows import network_of, on_pattern
 from levelrank.linalg.system import System
 from levelrank.models.dynamic.likelihoods import NOISE_PRIOR_GAMES
 from levelrank.models.dynamic.posterior import Equations, Posterior
@@ -107,8 +107,8 @@ class Trial:
     def _changes(self) -> tuple[Floats, Floats]:
         """For each change dP of the precision: trace((P⁻¹ − N⁻¹)·dP), and dP·x as a column."""
         posterior = self.posterior
-        before = as_matrix(self._prior.selected(), self._prior.network.pattern)
-        after = as_matrix(posterior.covariance.selected, posterior.system.network.pattern)
+        before = self._prior.network.pattern.matrix(self._prior.selected())
+        after = posterior.system.network.pattern.matrix(posterior.covariance.selected)
         learnt = before - after
         changes = list(posterior.equations.prior.derivatives(self.settings.variances))
         traces = np.array([learnt.multiply(change).sum() for change in changes])

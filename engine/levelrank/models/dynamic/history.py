@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelrank.arrays import Floats
+from levelrank.arrays import Floats, sorted_set
 from levelrank.models.dynamic.kalman import MOST_TEAMS, Filter
 from levelrank.models.dynamic.likelihoods import degrees_of_freedom
 from levelrank.models.dynamic.posterior import Posterior
@@ -59,7 +59,7 @@ def _follow(replay: Replay, nights: list[Night]) -> list[Snapshot]:
 def _follow_year(replay: Replay, run: list[Night], settings: Settings) -> Iterator[Snapshot]:
     record, with_errors = replay.record.take(slice(run[-1].known)), not replay.options.no_se
     listed = [night.league.members for night in run]
-    teams = np.unique(np.concatenate([record.teams[run[0].known :].ravel(), *listed]))
+    teams = sorted_set(np.concatenate([record.teams[run[0].known :].ravel(), *listed]))
     if len(run) == 1 or len(teams) > MOST_TEAMS:
         for night in run:
             posterior = replay.fit(slice(night.known), settings, with_errors)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Floats, Ints, sorted_set
 from levelrank.errors import FitError
 from levelrank.linalg.covariance import Covariance
 from levelrank.linalg.dense import mirrored
@@ -104,7 +104,7 @@ class Posterior:
         if rows.shape[0] <= FEW_ROWS or not self.equations.network.has_factor:
             return np.hstack([rows @ solved for _, solved in self.solved(rows)])
         # Entries of the inverse need only the part of the factor that lies above their nodes.
-        nodes = np.unique(rows.indices)
+        nodes = sorted_set(rows.indices)
         is_upper = np.tri(len(nodes), dtype=bool).T
         low, high = (nodes[side] for side in is_upper.nonzero())
         among = np.zeros(is_upper.shape)

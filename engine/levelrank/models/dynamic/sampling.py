@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from levelrank.arrays import Ints
+from levelrank.arrays import Ints, sorted_set
 from levelrank.linalg.design import Design
 from levelrank.models.dynamic.record import YEAR, Record
 from levelrank.models.dynamic.timeline import Timeline
@@ -23,7 +23,7 @@ TUNING_YEARS = 4  # at least, since carry-over shows only across seasons
 def period_of(record: Record) -> int:
     """For how many days a rating holds, judged by the fuller of the last two years."""
     year = Timeline.of(record).year(record.day)
-    last = np.unique(year)[-2:]
+    last = sorted_set(year)[-2:]
     games = record.take(year == last[np.bincount(year)[last].argmax()])
     played = np.bincount(games.teams.ravel())
     span, regular = int(np.ptp(games.day)) + 1, float(played @ played / played.sum())
@@ -71,7 +71,7 @@ def _ratings_by_team(games: Record, period: int) -> Ints:
     opening = games.day - timeline.elapsed(games.day) % period
     number = (np.diff(opening, prepend=opening[0]) > 0).cumsum()
     periods = number[-1] + 1
-    return np.bincount(np.unique(games.teams * periods + number[:, None]) // periods)
+    return np.bincount(sorted_set(games.teams * periods + number[:, None]) // periods)
 
 
 def _outward_order(games: Record) -> Ints:
