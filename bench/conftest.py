@@ -2,19 +2,24 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pytest
 
 from bench.inputs import Inputs
 from bench.results import Results
-from bench.worker import PEER_PYTHON, ROOT, ContenderError, Worker
+from bench.worker import PEER_PYTHON, ROOT, ContenderError, Worker, ratio_in_turns
 from tests.conftest import data  # noqa: F401
 
 RELEASED = "340e262"  # the commit of version 0.1.0
 SECONDS_EACH = 1
 LONGEST_ENTRY, LONGEST_OPTIONAL = 180, 1800  # seconds, with the preparation
+OURS_IN_TURNS, THEIRS_IN_TURNS = 0.4, 2  # seconds; a slower entry evens out the noise by itself
+QUICK_ENTRIES = {}  # how to start ours, by work
 
 
 def pytest_addoption(parser):
@@ -85,11 +90,18 @@ def race(benchmark, repeat, time_limit, tmp_path):
         benchmark.group = work
         benchmark.extra_info["label"] = label
         python = PEER_PYTHON if is_peer else sys.executable
-        worker = Worker(python, contender, arguments, time_limit - 10, engine)
+        start = partial(Worker, python, contender, arguments, time_limit - 10, engine)
+        worker = start()
         try:
             worker.ask("ready")
             repeat(lambda: worker.ask("run"))
             benchmark.extra_info["memory"] = worker.ask(f"save {tmp_path / 'answer.npz'}")
+            seconds = median(benchmark.stats.stats.data)
+            if not (is_peer or engine) and seconds < OURS_IN_TURNS:
+                QUICK_ENTRIES.setdefault(work, start)
+            elif (is_peer or engine) and work in QUICK_ENTRIES and seconds < THEIRS_IN_TURNS:
+                with closing(QUICK_ENTRIES[work]()) as ours:
+                    benchmark.extra_info["ratio"] = ratio_in_turns(worker, ours)
         except ContenderError as error:
             if not is_peer:
                 raise

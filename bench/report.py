@@ -48,6 +48,8 @@ def memory_of(row):
 def ratio_of(row, first):
     if row is first or "failure" in row or "failure" in first:
         return ""
+    if "ratio" in row:
+        return f"{row['ratio']:,.2f}×, in turns"
     return f"{row['seconds'] / first['seconds']:,.2f}×" + (
         "" if row["run"] == first["run"] else ", across runs"
     )

@@ -13,11 +13,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).parent.parent
 PEER_PYTHON = ROOT / ".venv-bench/bin/python"
+TURNS, TURN_SECONDS = 8, 0.2
 
 
 class ContenderError(Exception):
@@ -55,6 +58,19 @@ class Worker:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         self.errors.close()
+
+
+def ratio_in_turns(theirs, ours):
+    """Their median time over ours. In turns, both meet the same changes in the machine's pace."""
+    times = {theirs: [], ours: []}
+    ours.ask("run")
+    for _ in range(TURNS):
+        for worker, own in times.items():
+            ends = time.perf_counter() + TURN_SECONDS
+            while (started := time.perf_counter()) < ends:
+                worker.ask("run")
+                own.append(time.perf_counter() - started)
+    return median(times[theirs]) / median(times[ours])
 
 
 def serve(contender, arguments):
