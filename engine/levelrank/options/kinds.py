@@ -74,6 +74,10 @@ def number(expected: str, **limits: float) -> Kind:
     return Kind(expected, as_number, limits=limits)
 
 
+def whole_between(least: int, most: int) -> Kind:
+    return number(f"a whole number from {least:,} to {most:,}", ge=least, le=most)
+
+
 def choice(*allowed: str) -> Kind:
     pattern = f"^({'|'.join(map(re.escape, allowed))})\\Z"
     return Kind(f"one of {', '.join(allowed)}", _as_word, limits={"pattern": pattern})

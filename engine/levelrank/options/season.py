@@ -74,14 +74,7 @@ Adjustments = Annotated[
     tuple[tuple[str, float], ...], kinds.pairs("TEAM=POINTS, such as Everton=-8", float)
 ]
 HomeWin = Annotated[float, kinds.number("between 0 and 2, such as 0.6", gt=0, lt=2)]
-Simulations = Annotated[
-    int,
-    kinds.number(
-        f"a whole number from {LEAST_SIMULATIONS} to {MOST_SIMULATIONS:,}",
-        ge=LEAST_SIMULATIONS,
-        le=MOST_SIMULATIONS,
-    ),
-]
+Simulations = Annotated[int, kinds.whole_between(LEAST_SIMULATIONS, MOST_SIMULATIONS)]
 
 
 @dataclass(frozen=True)

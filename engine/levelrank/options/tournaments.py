@@ -62,10 +62,6 @@ def _each(expected: str, tidy: Callable[[Any], Any], given: str) -> Kind:
     return Kind(expected, lambda value: tuple(map(tidy, as_list(value))), given)
 
 
-def _between(least: int, most: int) -> Kind:
-    return kinds.number(f"a whole number from {least:,} to {most:,}", ge=least, le=most)
-
-
 Sources = Annotated[tuple[Any, ...], Kind("names or files", _sources, "TableSource")]
 ByRound = Annotated[
     tuple[float, ...],
@@ -79,6 +75,8 @@ Seasons = Annotated[
     tuple[int, ...],
     Kind("years such as 2009-2014 or 2015,2017", _seasons, "int | str | Sequence[int | str]"),
 ]
+Entries = Annotated[int, kinds.whole_between(2, MOST_ENTRIES)]
+Simulations = Annotated[int, kinds.whole_between(LEAST_SIMULATIONS, MOST_SIMULATIONS)]
 Forced = Annotated[tuple[tuple[str, int], ...], kinds.pairs("TEAM=ROUND, such as Duke=4", int)]
 SeriesLengths = Annotated[
     tuple[int, ...],
@@ -199,13 +197,11 @@ class BracketOptions(RuleOptions, EntryOptions):
 
 @dataclass(frozen=True)
 class PoolOptions(EntryOptions):
-    entries: Annotated[int, _between(2, MOST_ENTRIES)] | None = option(
-        None, "N", "Entries in the pool, yours included."
-    )
+    entries: Entries | None = option(None, "N", "Entries in the pool, yours included.")
     pick_shares: kinds.SideTable = option(
         None, "FILE", "The share of the public that picks each team in each round."
     )
-    simulations: Annotated[int, _between(LEAST_SIMULATIONS, MOST_SIMULATIONS)] | None = option(
+    simulations: Simulations | None = option(
         None,
         "N",
         "Tournaments simulated for each of the search, its run-off and the final measurement "

@@ -16,7 +16,7 @@ import distributed
 
 from levelrank.errors import LevelrankError
 from levelrank.runtime.memory import Allowance, allowed
-from levelrank.runtime.parallel import Pool, Result, Task, WorkerLostError
+from levelrank.runtime.parallel import Pool, Result, Task, WorkerLostError, longest_first
 from levelrank.runtime.source import source_hash
 from levelrank.runtime.threads import hold_to_one_thread
 
@@ -44,7 +44,7 @@ class Cluster(Pool):
         task_at: Callable[[int], Task],
         seconds: Sequence[float],
     ) -> Iterator[tuple[int, Result | WorkerLostError]]:
-        unfinished = dict.fromkeys(sorted(range(len(seconds)), key=lambda index: -seconds[index]))
+        unfinished = dict.fromkeys(longest_first(seconds))
         if unfinished and not self.lost:
             with asyncio.Runner() as loop:
                 session = _Session(self, task_at, list(unfinished))

@@ -59,6 +59,11 @@ class Pool(ABC):
     ) -> Iterator[tuple[int, Result | WorkerLostError]]: ...
 
 
+def longest_first(seconds: Sequence[float]) -> list[int]:
+    """The tasks' numbers in the order for workers, so that no long task is left to run alone."""
+    return sorted(range(len(seconds)), key=lambda index: -seconds[index])
+
+
 _chosen_pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
 
 
@@ -114,7 +119,7 @@ class Workers(Pool):
         task_at: Callable[[int], Task],
         seconds: Sequence[float],
     ) -> Iterator[tuple[int, Result | WorkerLostError]]:
-        waiting = sorted(range(len(seconds)), key=lambda index: -seconds[index])
+        waiting = longest_first(seconds)
         left, guessed, spent = sum(seconds), 0.2, 0.2
         while waiting:
             if self._needed(seconds[waiting[0]], left, pace=spent / guessed):
