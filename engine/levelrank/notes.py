@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, SupportsInt
 
 from levelrank.errors import examples
 from levelrank.spelling import as_keywords, for_caller
@@ -51,6 +52,11 @@ class Note:
     def from_json(cls, stored: dict[str, Any]) -> "Note":
         """The inverse of `dataclasses.asdict`, after a trip through JSON."""
         return replace(cls(**stored), places=tuple(Place(*place) for place in stored["places"]))
+
+
+def on_lines(lines: Iterable[SupportsInt]) -> tuple[Place, ...]:
+    """The places of the first few of some lines of one file."""
+    return tuple(Place("", int(line)) for line in islice(lines, MOST_PLACES))
 
 
 def listed(places: Sequence[Place]) -> str:

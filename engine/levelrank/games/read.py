@@ -8,7 +8,6 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Ints
 from levelrank.errors import counted, examples
 from levelrank.games.cleaning.duplicates import count_once
 from levelrank.games.cleaning.mirrors import with_mirrored_teams_merged
@@ -27,7 +26,7 @@ from levelrank.games.side_tables.divisions import (
     with_tidy_conferences,
 )
 from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
-from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances
+from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances, renumbered
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.registry import MODELS
@@ -184,7 +183,7 @@ def _with_teams(
     roster = identify(spellings if used.all() else spellings.filter(used), aliases)
     numbers = np.zeros(len(used), dtype=np.int32)
     numbers[used] = roster.numbers
-    rows = omissions.drop_self_play(_renumbered(rows, numbers), roster.teams)
+    rows = omissions.drop_self_play(renumbered(rows, numbers), roster.teams)
     games = Games(rows, roster.teams, tuple(omissions.files), spellings=roster.spellings)
     if "listed_home" not in rows.columns:
         return games
@@ -194,18 +193,13 @@ def _with_teams(
     return with_mirrored_teams_merged(games, has_id)
 
 
-def _renumbered(rows: pl.DataFrame, numbers: Ints) -> pl.DataFrame:
-    sides = [pl.Series(side, numbers[rows[side].to_numpy()]) for side in ("home", "away")]
-    return pl.DataFrame([*sides, *rows.get_columns()[2:]])
-
-
 def _without_idle_teams(games: Games) -> Games:
     home, away = games.rows["home"].to_numpy(), games.rows["away"].to_numpy()
     playing = appearances(home, away, len(games.teams)) > 0
     if playing.all():
         return games
     numbers = np.cumsum(playing, dtype=np.int32) - 1
-    rows = _renumbered(games.rows, numbers)
+    rows = renumbered(games.rows, numbers)
     return replace(games, rows=rows, teams=games.teams.filter(playing))
 
 

@@ -12,6 +12,9 @@ from levelrank.arrays import Ints
 from levelrank.errors import InputError, examples
 from levelrank.notes import MOST_PLACES, Note, Place, listed
 
+SIDES = ("home", "away")
+
+# The columns that Games.rows always has. The tests hold the readers to it.
 SCHEMA = pl.Schema(
     {
         "home": pl.Int32,  # a position in Games.teams; where no side is at home, the first named
@@ -97,6 +100,13 @@ def appearances(home: Ints, away: Ints, teams: int) -> Ints:
     return np.bincount(home, minlength=teams) + np.bincount(away, minlength=teams)
 
 
+def renumbered(rows: pl.DataFrame, numbers: Ints) -> pl.DataFrame:
+    """The rows with each team's new number, which `numbers` has at its old one."""
+    sides = [pl.Series(side, numbers[rows[side].to_numpy()]) for side in SIDES]
+    return pl.DataFrame([*sides, *(column for column in rows if column.name not in SIDES)])
+
+
 def places(files: Sequence[str], rows: pl.DataFrame) -> tuple[Place, ...]:
+    """Where the first few of some rows are. A lone file goes unnamed."""
     first = zip(*(rows[name][:MOST_PLACES].to_list() for name in ("file", "line")), strict=True)
     return tuple(Place(files[file] if len(files) > 1 else "", line) for file, line in first)

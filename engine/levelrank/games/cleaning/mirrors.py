@@ -10,7 +10,7 @@ import polars as pl
 
 from levelrank.arrays import Bools
 from levelrank.errors import examples
-from levelrank.games.table import Games
+from levelrank.games.table import Games, renumbered
 from levelrank.notes import Note
 
 LEAST_UNANCHORED = 3  # games, if the two logs spell both sides differently and unalike
@@ -38,12 +38,10 @@ def with_mirrored_teams_merged(games: Games, numbered: Bools) -> Games:
     target = np.arange(len(games.teams))
     target[same["alias"].to_numpy()] = same["team"].to_numpy()
     stays = target == np.arange(len(target))
-    numbers = pl.Series((np.cumsum(stays, dtype=np.int32) - 1)[target])
-    rows = games.rows.with_columns(numbers.gather(games.rows[s]).alias(s) for s in ("home", "away"))
+    rows = renumbered(games.rows, (np.cumsum(stays, dtype=np.int32) - 1)[target])
     spellings = pl.concat([games.spellings.with_columns(pl.col("team").replace(*named)), named])
-    return replace(games, rows=rows, teams=games.teams.filter(stays), spellings=spellings).noting(
-        note
-    )
+    merged = replace(games, rows=rows, teams=games.teams.filter(stays), spellings=spellings)
+    return merged.noting(note)
 
 
 def _side(if_home: str, if_away: str) -> pl.Expr:

@@ -20,7 +20,7 @@ from levelrank.games.columns.layouts import MEASURES, OPINIONS, SCORE_WORDS, SHA
 from levelrank.games.columns.results import read_results, read_scores
 from levelrank.games.formats.cells import BLANKS, as_text, numbers, vocabulary
 from levelrank.games.formats.sheet import SAMPLE_ROWS, key
-from levelrank.notes import MOST_PLACES, Note, Place
+from levelrank.notes import Note, on_lines
 
 MOST_CONTRADICTED = 0.2  # typing slips and overturned results are fewer, and chance gives half
 MOST_PAIRED = 40  # columns
@@ -82,10 +82,8 @@ def with_scores(
         pairs = [pair.positions for pair in _likeliest(columns, rivals, result)]
     if len(pairs) > 1:
         raise hints.several_scores(columns, pairs)
-    roles = (f"{side}_score" for side in columns.layout.sides)
-    return replace(
-        columns, positions={**columns.positions, **dict(zip(roles, pairs[0], strict=True))}
-    )
+    chosen = dict(zip(columns.layout.side_scores, pairs[0], strict=True))
+    return replace(columns, positions={**columns.positions, **chosen})
 
 
 def _likeliest(
@@ -93,7 +91,7 @@ def _likeliest(
 ) -> list[ScorePair]:
     """Each test in turn keeps the pairs that do best by it."""
     results = _evidence(columns.top(), result)
-    own_heading = key(f"{columns.layout.sides[0]}_score")
+    own_heading = key(columns.layout.side_scores[0])
 
     def contradicted(pair: ScorePair) -> float:
         wrong, checked = _contradictions(pair.first, pair.second, results)
@@ -163,15 +161,14 @@ def checked_by_result(columns: GameColumns, result: Result | None) -> GameColumn
     wrong, checked = _contradictions(first, second, results)
     if not len(lines := top.sheet.lines[wrong]):
         return columns
-    scores = " and ".join(map(columns.label, dict.fromkeys(columns.score_roles)))
     told = (
-        f"{sheet.name}: the scores in {scores} contradict {sheet.label(result.position)} in "
-        f"{len(lines):,} of the {counted(checked, 'game')} tried."
+        f"{sheet.name}: the scores in {columns.score_labels} contradict "
+        f"{sheet.label(result.position)} in {len(lines):,} of the {counted(checked, 'game')} tried."
     )
     by_result = f"To go by the result alone, use {hints.ignoring(columns.score_roles)}"
     if len(lines) <= max(MOST_CONTRADICTED * checked, 1):
-        where = tuple(Place("", line) for line in lines[:MOST_PLACES].tolist())
-        note = Note("contradicted", told, len(lines), where, f"The scores count. {by_result}.")
+        advice = f"The scores count. {by_result}."
+        note = Note("contradicted", told, len(lines), on_lines(lines), advice)
         return replace(columns, sheet=replace(sheet, notes=(*sheet.notes, note)))
     others = hints.pairs_to_choose(columns, _agreeing_pairs(columns, results))
     raise InputError(

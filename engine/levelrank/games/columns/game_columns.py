@@ -65,8 +65,13 @@ class GameColumns:
     @property
     def score_roles(self) -> list[str]:
         """For each side, or none at all."""
-        roles = ["score" if "score" in self else f"{side}_score" for side in self.layout.sides]
+        roles = ["score", "score"] if "score" in self else list(self.layout.side_scores)
         return roles if all(role in self for role in roles) else []
+
+    @property
+    def score_labels(self) -> str:
+        """What to call the one or two columns of scores in a message."""
+        return " and ".join(map(self.label, dict.fromkeys(self.score_roles)))
 
     @property
     def has_scores(self) -> bool:

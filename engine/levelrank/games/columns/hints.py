@@ -52,10 +52,10 @@ def several_scores(columns: GameColumns, pairs: Sequence[tuple[int, int]]) -> In
 
 def pairs_to_choose(columns: GameColumns, pairs: Sequence[tuple[int, int]]) -> str:
     """A line for each pair of scores, with its first values and its options."""
-    sheet, (first, second) = columns.sheet, columns.layout.sides
+    sheet, (first, second) = columns.sheet, columns.layout.side_scores
     return "".join(
-        f"\n  {sheet.shown(pair)}: {choosing(sheet, f'{first}_score', pair[0])} "
-        f"{choosing(sheet, f'{second}_score', pair[1])}"
+        f"\n  {sheet.shown(pair)}: {choosing(sheet, first, pair[0])} "
+        f"{choosing(sheet, second, pair[1])}"
         for pair in pairs[:6]
     )
 
@@ -71,7 +71,7 @@ def no_teams(sheet: Sheet, taken: Iterable[str]) -> InputError:
         )
     for layout in LAYOUTS:
         present = {layout.role_of.get(key(heading)) for heading in sheet.header} | set(taken)
-        missing = [side for side in layout.sides if not {side, f"{side}_id"} & present]
+        missing = layout.missing_sides(present)
         # A lone "winner" may hold sides or ties, and so be no column of teams.
         if len(missing) == 1 and not (
             layout.first_won and missing == ["loser"] and not _names_all(sheet)
@@ -96,7 +96,7 @@ def _names_all(sheet: Sheet) -> bool:
 
 def no_results(columns: GameColumns) -> NoResultsError:
     sheet = columns.sheet
-    missing = [f"{side}_score" for side in columns.layout.sides if f"{side}_score" not in columns]
+    missing = [role for role in columns.layout.side_scores if role not in columns]
     remedies = []
     if len(numeric := spare_numbers(columns)) >= len(missing):
         options = " ".join(f"--column {role}=NAME" for role in missing)

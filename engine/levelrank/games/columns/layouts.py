@@ -5,6 +5,7 @@ and a new layout is one more entry in LAYOUTS.
 """
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -79,6 +80,15 @@ class Layout:
     @property
     def sides(self) -> tuple[str, str]:
         return self.first.role, self.second.role
+
+    @property
+    def side_scores(self) -> tuple[str, str]:
+        """The roles of the two sides' own columns of scores."""
+        return f"{self.first.role}_score", f"{self.second.role}_score"
+
+    def missing_sides(self, roles: Container[str | None]) -> list[str]:
+        """The sides that have neither a name nor an id among some roles."""
+        return [side for side in self.sides if side not in roles and f"{side}_id" not in roles]
 
     @cached_property
     def headings(self) -> dict[str, tuple[str, ...]]:

@@ -16,7 +16,7 @@ from levelrank.games.columns.sides import read_sides
 from levelrank.games.columns.sieve import Sieve
 from levelrank.games.columns.timing import read_game_dates, read_seasons
 from levelrank.games.columns.venues import read_sites
-from levelrank.games.formats.cells import as_text, numbers
+from levelrank.games.formats.cells import as_text, numbers, trimmed
 from levelrank.games.formats.ragged import CUT_SHORT
 from levelrank.games.formats.sheet import key
 from levelrank.games.formats.spelling import tidy_ids
@@ -96,7 +96,7 @@ def _reject_cut_cell(columns: GameColumns, sieve: Sieve) -> None:
     roles = [role for role, at in columns.positions.items() if at == last]
     if not (sheet.unterminated and roles and len(sheet.lines) > LEAST_TO_COMPARE):
         return
-    cells = as_text(sheet.column(last)).str.strip_chars().replace("", None)
+    cells = trimmed(sheet.column(last))
     cell, others = cells[-1], cells.head(-1).drop_nulls()
     if cell is None or others.is_empty():
         return
@@ -142,7 +142,7 @@ def describe(columns: GameColumns, listing: Listing) -> list[str]:
 
 def _describe_columns(columns: GameColumns, listing: Listing) -> list[str]:
     first, second = map(columns.label, columns.team_roles)
-    scores = " and ".join(map(columns.label, dict.fromkeys(columns.score_roles)))
+    scores = columns.score_labels
     phrases = [f"{first} v {second}", f"scores from {scores}" if scores else "no scores"]
     for role in ("result", "location", "neutral", "weight", *DATE_ROLES, "season"):
         if role in columns and key(columns.label(role)) != key(role):

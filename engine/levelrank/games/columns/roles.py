@@ -65,8 +65,8 @@ def _fit_for_games(header: Sequence[str], named: set[str]) -> int:
     fits = [0]
     for layout in LAYOUTS:
         roles = {layout.role_of.get(heading) for heading in keys}
-        if all({side, f"{side}_id"} & roles for side in layout.sides):
-            scored = f"{layout.sides[1]}_score" in roles or keys & {*SHARED["result"], "score"}
+        if not layout.missing_sides(roles):
+            scored = layout.side_scores[1] in roles or keys & {*SHARED["result"], "score"}
             fits.append(2 if scored or layout.first_won else 1)
     return len(named & keys) + max(fits)
 
@@ -87,7 +87,7 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
         best = _best_reading(completing.with_other_sides(sheet), fixed, chosen)
     if best is None:
         raise hints.no_teams(sheet, fixed)
-    scores = [role for side in best.layout.sides if (role := f"{side}_score") in best]
+    scores = [role for role in best.layout.side_scores if role in best]
     if len(scores) == 1 and best.listed_twice and "result" in best:  # a log may have only its own
         return best.without(*scores)
     if need_results and not best.has_scores and (scores or not best.has_results):
@@ -131,7 +131,7 @@ def _readings(
                 role = _name_or_score(sheet, at, layout)
             if role and role not in settled and not ("score" in fixed and "score" in role):
                 candidates.setdefault(role, []).append(at)
-        if all({side, f"{side}_id"} & candidates.keys() for side in layout.sides):
+        if not layout.missing_sides(candidates):
             yield _reading(sheet, layout, candidates, free, settled)
 
 
@@ -142,7 +142,7 @@ def _reading(
     free: Headings,
     settled: set[str],
 ) -> GameColumns:
-    roles = [f"{side}_score" for side in layout.sides]
+    roles = layout.side_scores
     firsts, seconds = (candidates.pop(role, []) for role in roles)
     columns = GameColumns(
         sheet, layout, {role: _only(sheet, role, ats) for role, ats in candidates.items()}

@@ -28,7 +28,7 @@ def read_sides(
     _drop_unreadable(columns, sieve)
     sides = columns.layout.sides
     id_roles = [f"{side}_id" for side in sides]
-    if not any(side in columns for side in sides):
+    if columns.lacks_names:
         ids, codes = _both(columns, id_roles)
         ids = tidy_ids(ids)
         spellings = pl.DataFrame({"name": ids, "id": ids})

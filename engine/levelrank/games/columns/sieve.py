@@ -8,7 +8,7 @@ import polars as pl
 from levelrank.arrays import Bools, Ints
 from levelrank.games.columns.game_columns import GameColumns
 from levelrank.games.formats.cells import as_text
-from levelrank.notes import MOST_PLACES, Note, Place
+from levelrank.notes import Note, on_lines
 
 
 class Sieve:
@@ -40,8 +40,7 @@ class Sieve:
 
     def note(self, kind: str, finding: str, about: Bools, advice: str = "") -> None:
         lines = self.columns.sheet.lines[about]
-        where = tuple(Place("", line) for line in lines[:MOST_PLACES].tolist())
-        self.notes.append(Note(kind, finding, len(lines), where, advice))
+        self.notes.append(Note(kind, finding, len(lines), on_lines(lines), advice))
 
     def _take(self, which: Bools) -> Ints:
         rows = np.flatnonzero(which & self.kept)

@@ -37,6 +37,11 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def trimmed(column: pl.Series) -> pl.Series:
+    """Text without the spaces around it, and null for an empty cell."""
+    return as_text(column).str.strip_chars().replace("", None)
+
+
 def as_whole_numbers(column: pl.Series) -> pl.Series:
     """A column of text as integers, if every cell is one, which is quicker to read."""
     if column.dtype == pl.String and len(column) and (column[0] or "").isdecimal():

@@ -17,7 +17,7 @@ from levelrank.errors import InputError, counted
 from levelrank.games.formats.header import NO_HEADER, find_header, rows_needed
 from levelrank.games.formats.ragged import CUT_SHORT, is_cut_short, lines_up, usual_shapes
 from levelrank.games.formats.sheet import SAMPLE_ROWS, Expected, Sheet, key, refuse_large
-from levelrank.notes import MOST_PLACES, Note, Place
+from levelrank.notes import Note, on_lines
 
 SEPARATORS = ",;\t| "
 SAMPLE_BYTES = 2**16
@@ -167,7 +167,7 @@ def _read_loose(name: str, text: bytes, dialect: Dialect, expected: Expected) ->
         f'holds "{dialect.separator}", or give the extra column a heading.'
     )
     ignored = f"{name}: ignored the cells past the last heading in {counted(len(aligned), 'row')}."
-    where = tuple(Place("", line) for line in sorted(aligned)[:MOST_PLACES])
+    where = on_lines(sorted(aligned))
     return replace(
         sheet,
         unreadable=dict.fromkeys(sorted(overlong.keys() - aligned), too_long),

@@ -12,7 +12,7 @@ import polars as pl
 
 from levelrank.arrays import Bools, Ints
 from levelrank.errors import InputError, TooLargeError, examples, suggestion
-from levelrank.games.formats.cells import BLANKS, as_text, plain
+from levelrank.games.formats.cells import BLANKS, as_text, plain, trimmed
 from levelrank.notes import Note
 
 MOST_ROWS = 50_000_000
@@ -122,7 +122,7 @@ class Sheet:
         """Some columns, each with its first cells, for a user to choose from."""
 
         def show(at: int) -> str:
-            cells = as_text(self.column(at).head(100)).str.strip_chars().replace("", None)
+            cells = trimmed(self.column(at).head(100))
             first = cells.drop_nulls().unique(maintain_order=True).head(2).str.slice(0, 16)
             quoted = ", ".join(f'"{cell}"' for cell in first)
             return self.label(at)[:40] + (f" ({quoted})" if quoted else "")

@@ -35,9 +35,8 @@ DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 def expand(source: Any) -> list[Any]:
     """Each file as a Path and each URI as a Server, named once; anything else stays as it is."""
-    is_list = isinstance(source, list | tuple) and not (source and isinstance(source[0], dict))
     found: dict[object, Any] = {}
-    for at, item in enumerate(source if is_list else [source]):
+    for at, item in enumerate(source if is_list(source) else [source]):
         if isinstance(item, str | os.PathLike):
             if isinstance(place := locate(item), Server):
                 found.setdefault(os.fspath(item), place)
@@ -49,6 +48,11 @@ def expand(source: Any) -> list[Any]:
     if not found:
         raise InputError("No games were given. Name a file, or pass a frame.")
     return list(found.values())
+
+
+def is_list(source: Any) -> bool:
+    """Whether a source is a list of things. A list of records is one table."""
+    return isinstance(source, list | tuple) and not (source and isinstance(source[0], dict))
 
 
 def locate(name: str | os.PathLike[str]) -> Path | Server:

@@ -15,10 +15,9 @@ from levelrank.games.formats.sheet import key
 from levelrank.games.seasons import with_seasons
 from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.side_tables.team_lists import read_team_list
-from levelrank.games.table import CLASSES, OUTSIDER_MARKS, Games
+from levelrank.games.table import CLASSES, OUTSIDER_MARKS, SIDES, Games
 from levelrank.options import Options
 
-SIDES = "home", "away"
 KEYS = "team", "season"
 
 

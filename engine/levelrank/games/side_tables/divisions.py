@@ -12,10 +12,10 @@ from levelrank.games.seasons import with_seasons
 from levelrank.games.side_tables.classes import info_of
 from levelrank.games.side_tables.team_info import read_team_info
 from levelrank.games.side_tables.team_lists import OUTSIDERS
-from levelrank.games.table import CONFERENCES, DIVISIONS, Games
+from levelrank.games.table import CONFERENCES, DIVISIONS, SIDES, Games
 from levelrank.options import Options
 
-SIDES = dict(zip(("home", "away"), DIVISIONS, strict=True))
+DIVISION_OF = dict(zip(SIDES, DIVISIONS, strict=True))
 
 
 def with_divisions(games: Games, options: Options, known: Games | None = None) -> Games:
@@ -35,13 +35,13 @@ def with_divisions(games: Games, options: Options, known: Games | None = None) -
         seasons = with_seasons(games, options).rows["season"] if known is None else rows["season"]
         rows = rows.with_columns(
             info_of(rows[side], seasons, listed)["division"].fill_null(rows[name]).alias(name)
-            for side, name in SIDES.items()
+            for side, name in DIVISION_OF.items()
         )
     rows = _spelled_alike(rows, DIVISIONS, None if known is None else known.rows)
     if options.pool_outside is not None and OUTSIDERS in games.teams:
         pool = games.teams.index_of(OUTSIDERS)
         rows = rows.with_columns(
-            pl.when(pl.col(side) != pool).then(name) for side, name in SIDES.items()
+            pl.when(pl.col(side) != pool).then(name) for side, name in DIVISION_OF.items()
         )
     return replace(games, rows=rows)
 
@@ -83,9 +83,11 @@ def with_opponents_divisions(rows: pl.DataFrame) -> pl.DataFrame:
     """A team's log may give only its own division. An opponent's is in the opponent's own rows."""
     if not {"listed_home", *DIVISIONS} <= set(rows.columns):
         return rows
-    own = pl.concat(rows.select("season", team=side, division=name) for side, name in SIDES.items())
+    own = pl.concat(
+        rows.select("season", team=side, division=name) for side, name in DIVISION_OF.items()
+    )
     own = own.drop_nulls("division").unique().filter(pl.len().over("season", "team") == 1)
     return rows.with_columns(
         rows[name].fill_null(info_of(rows[side], rows["season"], own)["division"])
-        for side, name in SIDES.items()
+        for side, name in DIVISION_OF.items()
     )

@@ -19,16 +19,16 @@ from levelrank.games.columns.roles import chosen_columns, expected_games, find_c
 from levelrank.games.formats.cells import BLANKS, distinct, translate
 from levelrank.games.formats.containers import open_sheet
 from levelrank.games.formats.sheet import key
+from levelrank.games.formats.sources import is_list
 from levelrank.games.formats.spelling import one_spelling
 from levelrank.games.side_tables import companions
 from levelrank.games.side_tables.divisions import with_divisions
 from levelrank.games.side_tables.team_lists import OUTSIDERS
-from levelrank.games.table import Games, places
-from levelrank.notes import Note
+from levelrank.games.table import SIDES, Games
+from levelrank.notes import Note, on_lines
 from levelrank.options import Options
 
 OF_RESULTS = ("score", "sets", "result", "status", "notes", "played", "forfeit", "weight")
-SIDES = ("home", "away")
 TEAM_ROLES = {side for layout in LAYOUTS for side in layout.sides}
 NOT_OF_FIXTURES = ("home_score", "away_score", "result", "weight", "file", "forfeit", "overtime")
 MOST_SUGGESTIONS = 5
@@ -91,14 +91,14 @@ def _unknown_teams(rows: pl.DataFrame, games: Games) -> list[Note]:
             "unknown team",
             f"There are no games for {quoted}, named in {counted(len(unknown), 'fixture')}.",
             len(unknown),
-            places([""], unknown.with_columns(file=0)),
+            on_lines(unknown["line"]),
             " ".join(f'For "{name}":{hint}' for name, hint in near.items() if hint),
         )
     ]
 
 
 def _columns(source: Any, options: Options) -> GameColumns:
-    if isinstance(source, list | tuple) and not (source and isinstance(source[0], dict)):
+    if is_list(source):
         source = _frame_of_pairs(source)
     chosen = chosen_columns(options.column)
     sheet = open_sheet(

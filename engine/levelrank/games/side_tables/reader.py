@@ -57,7 +57,7 @@ class SideTable:
 
     def text(self, role: str, allow_empty: bool = False) -> pl.Series:
         """Trimmed text, and null for an empty cell if that is allowed."""
-        text = cells.as_text(self.raw(role)).str.strip_chars().replace("", None)
+        text = cells.trimmed(self.raw(role))
         if not allow_empty:
             self.refuse(text.is_null().to_numpy(), role, ". Fill it in.")
         return text
@@ -128,7 +128,7 @@ def read_table(
 
 
 def _is_filled(sheet: Sheet, at: int) -> bool:
-    return bool((cells.as_text(sheet.column(at)).str.strip_chars() != "").any())
+    return cells.trimmed(sheet.column(at)).count() > 0
 
 
 def _without_filler(sheet: Sheet) -> Sheet:

@@ -11,7 +11,7 @@ from levelrank.games.columns.timing import season_names
 from levelrank.games.formats.cells import numbers
 from levelrank.games.formats.spelling import one_spelling
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, SideTable, read_table
-from levelrank.games.side_tables.team_lists import OUTSIDERS
+from levelrank.games.side_tables.team_lists import OUTSIDERS, without_games_notes
 from levelrank.games.table import Games
 from levelrank.notes import Note
 from levelrank.options import Options
@@ -34,12 +34,7 @@ def read_team_info(source: Any, games: Games, options: Options) -> tuple[pl.Data
     if not found.any():
         problem = no_such_team(games, names[0]) if len(names) else "it has no rows."
         raise InputError(f"{table.name} matches none of the teams: {problem}")
-    notes = list(table.sheet.notes)
-    if len(strangers := names.filter(~found).unique(maintain_order=True)):
-        finding = (
-            f"{table.name}: no games for {counted(len(strangers), 'team')} ({examples(strangers)})."
-        )
-        notes.append(Note("listed without games", finding, len(strangers)))
+    notes = [*table.sheet.notes, *without_games_notes(table.name, names.filter(~found))]
     if len(lacking := np.setdiff1d(np.arange(len(games.teams)), positions)):
         listed = examples(games.teams.gather(lacking))
         finding = f"{table.name} has no row for {counted(len(lacking), 'team')} ({listed})."

@@ -13,7 +13,7 @@ from levelrank.games.cleaning.names import UNKNOWN, match_teams
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.formats.spelling import name_keys, tidy
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, read_table
-from levelrank.games.table import Games
+from levelrank.games.table import Games, renumbered
 from levelrank.notes import Note
 
 OUTSIDERS = "Other"
@@ -72,11 +72,17 @@ def read_team_list(source: Any, games: Games, purpose: str) -> TeamList:
             f"{table.name}: none of its teams is in the games. List one team a line, "
             f"named as in the games, such as {examples(games.teams, 2)}"
         )
-    notes = []
-    if len(absent := names.filter(positions == UNKNOWN).unique(maintain_order=True)):
-        finding = f"{table.name}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
-        notes.append(Note("listed without games", finding, len(absent)))
+    notes = without_games_notes(table.name, names.filter(positions == UNKNOWN))
     return TeamList(table.name, holds, notes)
+
+
+def without_games_notes(file: str, names: pl.Series) -> list[Note]:
+    """A note, if a file has any `names` that match no team of the games."""
+    if names.is_empty():
+        return []
+    absent = names.unique(maintain_order=True)
+    finding = f"{file}: no games for {counted(len(absent), 'team')} ({examples(absent)})."
+    return [Note("listed without games", finding, len(absent))]
 
 
 def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
@@ -93,8 +99,7 @@ def pool_outsiders(games: Games, source: Any, omissions: Omissions) -> Games:
 
     pooled = games.teams.clone().scatter(np.flatnonzero(~inside), OUTSIDERS)
     teams = pooled.unique().sort()
-    numbers = teams.search_sorted(pooled).cast(pl.Int32)
-    rows = games.rows.with_columns(numbers.gather(games.rows[s]).alias(s) for s in ("home", "away"))
+    rows = renumbered(games.rows, teams.search_sorted(pooled).cast(pl.Int32).to_numpy())
     rows = omissions.drop(rows, rows["home"] == rows["away"], "outside", "both teams are pooled")
     # An outsider's name now means the pooled team.
     spellings = pl.concat(
