@@ -1,10 +1,11 @@
-"""Keeping the library's notes, for a page or the manifest."""
+"""Collecting and rewording the library's notes, for a page or the manifest."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
-from levelrank.notes import Note
+from levelrank.notes import Note, Place
 from levelrank.runtime.feedback import logger
 
 
@@ -23,3 +24,14 @@ def collected_notes(quietly: bool = False) -> Iterator[list[Note]]:
         yield notes
     finally:
         logger.removeFilter(keep)
+
+
+def reworded(note: Note, change: Callable[[str], str]) -> Note:
+    """The note with `change` made to each of its texts that can name a file."""
+    return replace(
+        note,
+        finding=change(note.finding),
+        advice=change(note.advice),
+        subject=change(note.subject),
+        places=tuple(Place(change(file), line) for file, line in note.places),
+    )

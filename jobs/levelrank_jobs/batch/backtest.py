@@ -5,7 +5,7 @@ from levelrank_jobs.batch.folder import BACKTEST, in_formats, write_together
 from levelrank_jobs.batch.inputs import sources
 from levelrank_jobs.batch.plan import Plan, Record, Setting
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.site.front import REPORT
+from levelrank_jobs.site.file_names import REPORT
 from levelrank_jobs.site.page import table_page
 
 

@@ -20,7 +20,7 @@ SEAL_BYTES = 32
 
 
 def key_of(*parts: Any) -> str:
-    """A name for some plain values."""
+    """A short hash of values that JSON can hold, to name a cache entry or to compare them."""
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
 
 

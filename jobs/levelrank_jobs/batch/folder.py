@@ -15,14 +15,13 @@ from levelrank_jobs.batch.cache import Cache
 from levelrank_jobs.batch.job import Entry, Job
 from levelrank_jobs.batch.manifest import file_hash
 from levelrank_jobs.batch.plan import Record
-from levelrank_jobs.site.front import FRONT_PAGE, REPORT
+from levelrank_jobs.site.file_names import FRONT_PAGE, PIECES, REPORT
 
 if TYPE_CHECKING:
     import polars as pl
 
 OWN_FOLDER = ".levelrank"
 TALLIES = f"{OWN_FOLDER}/published"
-PIECES = "pieces"
 SNAPSHOTS = "snapshots"
 BACKTEST = "backtest"
 

@@ -10,7 +10,8 @@ from levelrank_jobs.batch.cache import key_of
 from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.plan import Record, Setting
 from levelrank_jobs.batch.records import Records
-from levelrank_jobs.site.front import FRONT_PAGE, FRONT_PAGE_MARK, Listing, front_page
+from levelrank_jobs.site.file_names import FRONT_PAGE
+from levelrank_jobs.site.front import FRONT_PAGE_MARK, Listing, front_page
 from levelrank_jobs.site.templating import time_in_words
 
 ANY_TIME = datetime(9999, 1, 1)  # stands in the cached page for the time of the run

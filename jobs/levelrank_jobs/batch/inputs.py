@@ -40,7 +40,7 @@ def _reads_a_folder(entry: Entry) -> bool:
 
 
 def public_names(job: Job, entry: Entry, inputs: Iterable[str] | None = None) -> PublicNames:
-    """For every path that an entry's notes and errors may name."""
+    """What to call, in public, every path that an entry's notes and errors may name."""
     if inputs is None:  # they could not be read, and a pattern may have matched in any folder
         with chdir(job.home):
             inputs = [match for source in entry.source for match in _matches(source)]

@@ -45,7 +45,7 @@ class Entry:
 
     @property
     def shown_source(self) -> list[str]:
-        """With no password."""
+        """The source with any database's password taken out."""
         return [without_password(source) for source in self.source]
 
 

@@ -21,6 +21,7 @@ from levelrank_jobs.batch.plan import Record
 FORMAT = 1
 NAME = "manifest.json"
 SECTIONS = {"league": "leagues", "backtest": "backtests"}
+OWNER_FIELDS = ("job", "job_folder", "job_settings")
 LIBRARIES = ("numpy", "scipy", "polars", "scikit-sparse", "joblib")
 
 
@@ -82,13 +83,13 @@ def read_manifest(output: Path) -> LastRun:
         refuse_newer(path, stored["format"])
         records = {name: stored[part][name] for part in SECTIONS.values() for name in stored[part]}
         msgspec.convert(records, dict[str, _StoredRecord])
-        owner = [msgspec.convert(stored.get(name), str | None) for name in LastRun._fields[1:]]
+        owner = {name: msgspec.convert(stored.get(name), str | None) for name in OWNER_FIELDS}
     except FileNotFoundError:
         return LastRun({})
     except (OSError, ValueError, TypeError, LookupError, RecursionError, msgspec.ValidationError):
         tell([Note("damaged", f"{path} is damaged, and will be written anew.")])
         return LastRun({})
-    return LastRun(records, *owner)
+    return LastRun(records, **owner)
 
 
 def write_manifest(output: Path, content: dict[str, Any]) -> None:

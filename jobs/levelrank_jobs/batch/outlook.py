@@ -15,10 +15,9 @@ from levelrank.errors import LevelrankError
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.options.season import ProjectOptions, StandingsOptions
-from levelrank.registry import MODELS
 from levelrank_jobs.batch.cache import Cache, key_of, pack, unpack
 from levelrank_jobs.batch.inputs import sources
-from levelrank_jobs.batch.plan import Plan, Setting
+from levelrank_jobs.batch.plan import Plan, Setting, first_by_season
 from levelrank_jobs.notes import collected_notes
 
 # The rating tables have said these already, or they speak of options that are meant for those.
@@ -72,8 +71,7 @@ def _table(season: Outlook, name: str, given: dict[str, Any], models: list[str])
     """Forecasts come from the league's first model, and standings rest on one season alone."""
     try:
         if name == "standings":
-            model = min(models, key=lambda model: MODELS[model].spans_seasons)
-            return season.standings(model, StandingsOptions.parse(given))
+            return season.standings(first_by_season(models), StandingsOptions.parse(given))
         rules = ProjectOptions.parse(given)
         if name == "predictions":
             return season.predictions(rules.model or models[0], rules.fixtures)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from levelrank.notes import Note
 from levelrank.options import Options
+from levelrank.registry import MODELS
 from levelrank_jobs.batch.cache import Cache, key_of
 from levelrank_jobs.batch.job import Entry
 from levelrank_jobs.batch.privacy import PublicNames
@@ -43,7 +44,7 @@ class Unit:
 
     @property
     def season(self) -> int | str | None:
-        """None if there are several."""
+        """The unit's one season, or None if it has several."""
         return self.seasons[0] if len(self.seasons) == 1 else None
 
 
@@ -71,7 +72,7 @@ class Plan:
 
     @property
     def models(self) -> list[str]:
-        """Those of the units, in the order of the job."""
+        """The models that have units, in the order of the job."""
         fitted = {unit.options.model for unit in self.units}
         return [model for model in self.entry.models if model in fitted]
 
@@ -92,5 +93,10 @@ class Plan:
                 self.read[name] += f"+{digest}"
 
     def key(self, *what: Any) -> str:
-        """Of something that waits in the cache between the stages of this run."""
+        """The cache key of something that waits there between the stages of this run."""
         return key_of(self.entry.name, *what)
+
+
+def first_by_season(models: list[str]) -> str:
+    """The first model that rates each season alone, or the first of all if none does."""
+    return next((model for model in models if not MODELS[model].spans_seasons), models[0])

@@ -4,12 +4,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from levelrank.notes import Note, Place
+from levelrank.notes import Note
 from levelrank.runtime.files import real_path
+from levelrank_jobs.notes import reworded
 
 Value = TypeVar("Value")
 
@@ -32,8 +32,9 @@ class PublicNames:
             if "://" not in path:
                 self._add(path, outside)
         self._number_namesakes(outside)
-        hidden = sorted((text for text in self._shown if text != self._shown[text]), key=len)
-        self._pattern = re.compile(rf"(?<![\w./\\~-])({'|'.join(map(re.escape, hidden[::-1]))})")
+        hidden = [text for text, shown in self._shown.items() if text != shown]
+        longest_first = "|".join(map(re.escape, sorted(hidden, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![\w./\\~-])({longest_first})")
 
     def __call__(self, value: Value) -> Value:
         """Text, a note, or any nest of them, with the folders taken out."""
@@ -43,10 +44,8 @@ class PublicNames:
         match value:
             case str():
                 return self._pattern.sub(lambda found: self._shown[found[0]], value)
-            case Note(finding=finding, advice=advice, subject=subject):
-                places = tuple(Place(self(file), line) for file, line in value.places)
-                texts = {"finding": finding, "advice": advice, "subject": subject}
-                return replace(value, places=places, **self._cleaned(texts))
+            case Note():
+                return reworded(value, self)
             case dict():
                 return {self(key): self(item) for key, item in value.items()}
             case list() | tuple():

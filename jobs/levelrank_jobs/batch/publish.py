@@ -13,11 +13,12 @@ from levelrank.api.team_info import with_team_info
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank_jobs.batch.cache import Cache, unpack
-from levelrank_jobs.batch.folder import PIECES, in_formats, sweep_pieces, write_together
+from levelrank_jobs.batch.folder import in_formats, sweep_pieces, write_together
 from levelrank_jobs.batch.outlook import cached_outlook
 from levelrank_jobs.batch.plan import Plan, Record, Setting, Unit
 from levelrank_jobs.batch.tally import tally_file
 from levelrank_jobs.batch.tracking import Track, tracked
+from levelrank_jobs.site.file_names import PIECES
 from levelrank_jobs.site.front import league_card
 from levelrank_jobs.site.league import league_files
 from levelrank_jobs.site.results import LeagueResults, ModelResults
@@ -49,10 +50,17 @@ def publish(plan: Plan, setting: Setting) -> Record:
     notes = plan.public(plan.notes + options.idle_notes([*models]) + _said_once(models))
     outlook, more_notes = cached_outlook(plan.outlook_key, setting.cache, notes)
     notes += more_notes
-    updated = max(model.track.updated for model in models.values())
-    shown = [model.results for model in models.values()]
-    further = (outlook.get(name) for name in ("standings", "predictions", "projection"))
-    results = LeagueResults(entry.name, options, shown, notes, updated, entry.unit, *further)
+    results = LeagueResults(
+        name=entry.name,
+        options=options,
+        models=[model.results for model in models.values()],
+        notes=notes,
+        updated=max(model.track.updated for model in models.values()),
+        unit=entry.unit,
+        standings=outlook.get("standings"),
+        coming=outlook.get("predictions"),
+        projection=outlook.get("projection"),
+    )
 
     # What the next run compares with goes first, and the page that readers open goes last.
     kept = tally_file(setting.cache.require(plan.key("tally")), entry, setting.output)

@@ -77,7 +77,7 @@ class Records:
         self._kept.update(keys)
 
     def cache_keys(self) -> set[str]:
-        """The results to keep."""
+        """The keys of the cache entries that the next run may use."""
         return self._kept.union(*(record["cache"] for record in self._records.values()))
 
     def sections(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from levelrank_jobs.batch.owner import owner_fields, refuse_other_job
 from levelrank_jobs.batch.plan import Failure, Plan, Setting
 from levelrank_jobs.batch.records import Records
 from levelrank_jobs.batch.stages import Task, as_attempt, attempt, failure_of
-from levelrank_jobs.site.front import FRONT_PAGE
+from levelrank_jobs.site.file_names import FRONT_PAGE
 
 # Guesses at the work, which decide where a task runs and in what order.
 SECONDS_PER_BYTE = 2e-8
@@ -45,8 +45,15 @@ def run_job(job: Job, request: Request) -> list[str]:
             refuse_other_job(job, last)
         owner, versions, started = owner_fields(job), manifest.versions(), datetime.now(UTC)
         job = job.on_night(request.replayed) if request.replayed else job
-        terms = request.replayed, request.accepts_fewer_games
-        setting = Setting(job.home, job.output, cache, key_of(versions), started, *terms)
+        setting = Setting(
+            home=job.home,
+            output=job.output,
+            cache=cache,
+            program=key_of(versions),
+            started=started,
+            replayed=request.replayed,
+            accepts_fewer_games=request.accepts_fewer_games,
+        )
         run = _Run(job, setting, Records(job, last.records))
         sweep(job.output, job.entries)
         run.bring_up_to_date(request)
@@ -74,7 +81,7 @@ class _Run:
         workers = Workers(request.jobs or self.job.jobs, _isolate_from(plans))
         leagues = [plan for plan in plans if plan.entry.kind == "league"]
         leagues = list(self._split(leagues, workers))
-        leagues = list(self._look_ahead(leagues, workers))
+        leagues = list(self._add_outlook(leagues, workers))
         self._compute(leagues, request.cluster, workers)
         self._publish(leagues, "publish:publish", workers)
         # On a cluster, a backtest reads its files in this process and sends its parts from here.
@@ -122,7 +129,7 @@ class _Run:
             plan.seconds["fit"] = 0.0
             yield plan
 
-    def _look_ahead(self, plans: list[Plan], workers: Workers) -> Iterator[Plan]:
+    def _add_outlook(self, plans: list[Plan], workers: Workers) -> Iterator[Plan]:
         """The leagues that are still good, with any standings, predictions and projection."""
         yield from (plan for plan in plans if not plan.entry.outlook)
         asking = [plan for plan in plans if plan.entry.outlook]

@@ -22,7 +22,7 @@ from levelrank.registry import MODELS
 from levelrank_jobs.batch import lost_games
 from levelrank_jobs.batch.cache import key_of, pack
 from levelrank_jobs.batch.inputs import sources
-from levelrank_jobs.batch.plan import Plan, Setting, Unit
+from levelrank_jobs.batch.plan import Plan, Setting, Unit, first_by_season
 from levelrank_jobs.batch.tally import Tally
 
 NO_SCORES = Note(
@@ -39,8 +39,7 @@ def split(plan: Plan, setting: Setting) -> tuple[list[Unit], list[Note], dict[st
     """
     models = plan.entry.models
     # If any model rates season by season, the games must allow that.
-    strictest = min(models, key=lambda model: MODELS[model].spans_seasons)
-    options = Options.parse(plan.entry.options | {"model": strictest})
+    options = Options.parse(plan.entry.options | {"model": first_by_season(models)})
     with lost_games.told_with_errors(plan, setting), recorded_reads() as read:
         games = read_with_public_names(sources(plan.entry), options, plan.public)
     if _does_without_scores(plan, games, options):
@@ -85,8 +84,10 @@ def _units(
     first_row = 0
     for season, games in seasons.items():
         if season in wanted:
-            place = {season: games}, first_row, [season], season == wanted[-1]
-            yield from _units_on(*place, by_season, plan, setting)
+            is_latest = season == wanted[-1]
+            yield from _units_on(
+                {season: games}, first_row, [season], is_latest, by_season, plan, setting
+            )
         first_row += len(games.rows)
 
 
@@ -108,8 +109,10 @@ def _units_on(
     for kind, options in product(["fit", "history"] if has_latest else ["fit"], by_model):
         key = key_of(setting.program, kind, content, wanted, has_latest, vars(options))
         guess = sum(expected_seconds(games, options) for games in seasons.values())
-        work = key, games_key, first_row, guess, setting.cache.get(key) is not None
-        units.append(Unit(kind, wanted, has_latest, options, *work))
+        is_cached = setting.cache.get(key) is not None
+        units.append(
+            Unit(kind, wanted, has_latest, options, key, games_key, first_row, guess, is_cached)
+        )
     if not all(unit.cached for unit in units):
         setting.cache.put(games_key, pack(*portion.stored()))
     return units

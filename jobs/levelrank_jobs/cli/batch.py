@@ -58,7 +58,7 @@ def _cluster(address: str) -> "Cluster":
 
 
 def _sum_up(job: "Job", failed: list[str]) -> None:
-    from levelrank_jobs.site.front import FRONT_PAGE, REPORT
+    from levelrank_jobs.site.file_names import FRONT_PAGE, REPORT
 
     if failed:
         say(f"Failed: {examples(failed)}.")

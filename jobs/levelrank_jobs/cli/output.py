@@ -111,8 +111,8 @@ def _is_page(path: Path) -> bool:
 def _page(
     table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, season: object
 ) -> bytes:
-    from levelrank_jobs.site.page import without_folders
-    from levelrank_jobs.site.single import fit_page, frame_page, with_public_files
+    from levelrank_jobs.site.privacy import with_public_files, without_folders
+    from levelrank_jobs.site.single import fit_page, frame_page
 
     command = click.get_current_context()
     notes, inputs = command.meta.get(FOR_PAGE, ([], []))

@@ -6,6 +6,7 @@ import polars as pl
 
 from levelrank import SummaryTable
 from levelrank.runtime.export.digits import percentages
+from levelrank_jobs.site.columns import with_decimals
 
 LETTERS = {"wins": "W", "losses": "L", "ties": "T", "overtime_losses": "OTL"}
 SCOPES = {"home_": "home", "away_": "away", "conference_": "in_conference"}
@@ -18,13 +19,17 @@ def for_reading(table: SummaryTable, with_places: bool) -> pl.DataFrame:
     shown = table.drop(table.summary["team_info"])
     shown = _with_records(shown.with_columns(_percentages(table[name]) for name in chances))
     shown = shown.with_columns(
-        _with_decimals(table[name], digits) for name, digits in DECIMALS.items() if name in shown
+        with_decimals(table[name], digits).str.pad_start(len(name))
+        for name, digits in DECIMALS.items()
+        if name in shown
     )
     for name in ("wins", "points"):
         shown = _joined(shown, [f"{name}_low", f"{name}_high"], f"{name}_range")
-    hidden = [*HIDDEN, *(["win_percentage"] if "points" in table.columns else [])]
-    hidden += [name for name in chances if name.startswith("round_")][-1:]  # it is `champion`
-    hidden += _idle_records(table)
+    hidden = [*HIDDEN, *_idle_records(table)]
+    if "points" in table.columns:
+        hidden.append("win_percentage")
+    if rounds := [name for name in chances if name.startswith("round_")]:
+        hidden.append(rounds[-1])  # it repeats `champion`
     if not with_places:
         hidden += [name for name in chances if name.startswith("place_")]
     return shown.drop(hidden, strict=False)
@@ -42,7 +47,7 @@ def closing(summary: dict[str, Any]) -> str:
 
 
 def _idle_records(table: SummaryTable) -> list[str]:
-    """Those that count no game, or else every game that the overall one does."""
+    """The home, away and conference records that are empty, or that repeat the overall one."""
     idle = []
     for prefix, name in SCOPES.items():
         games = table.select(pl.sum_horizontal(0, f"^{prefix}({'|'.join(LETTERS)})$")).to_series()
@@ -53,11 +58,6 @@ def _idle_records(table: SummaryTable) -> list[str]:
 
 def _percentages(chances: pl.Series) -> pl.Series:
     return percentages(chances).str.pad_start(max(len(chances.name), len(">99.9%")))
-
-
-def _with_decimals(shares: pl.Series, digits: int) -> pl.Series:
-    text = shares.round(digits).cast(pl.Decimal(9, digits)).cast(pl.String)
-    return text.str.pad_start(len(shares.name))
 
 
 def _with_records(table: pl.DataFrame) -> pl.DataFrame:

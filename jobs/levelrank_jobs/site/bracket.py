@@ -8,7 +8,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from levelrank_jobs.site.bracket_layout import Line, Slot, drawings
-from levelrank_jobs.site.page import as_columns, render
+from levelrank_jobs.site.columns import telling_columns
+from levelrank_jobs.site.glossary import COMMON, described
+from levelrank_jobs.site.page import render
 
 CONTENDERS, FINALISTS = 2, 5  # listed in a slot, and in the final
 
@@ -27,16 +29,17 @@ def bracket_page(
             return [Line(pick["team"], pick["seed"], pick["probability"])]
         lines = [Line(t, rows[t]["seed"], rows[t][f"round_{slot['round']}"]) for t in teams]
         most = FINALISTS if slot["round"] == last_round else CONTENDERS
-        return sorted(filter(_has_chance, lines), key=lambda line: -(line.chance or 0))[:most]
+        possible = [line for line in lines if line.chance]
+        return sorted(possible, key=lambda line: -(line.chance or 0))[:most]
 
     drawn = drawings(tree, winners)
     headings = {round_: _heading(round_, last_round) for round_ in tree["round"].unique().sort()}
     shown = _picks_in_words(table, headings) if has_picks else table
-    labels = {f"round_{round_}": text for round_, text in headings.items()}
+    glossary = COMMON | {f"round_{round_}": (text, "") for round_, text in headings.items()}
     return render(
         "bracket",
         title,
-        {"table": as_columns(shown, labels | {"expected_points": "Expected points"})},
+        {"table": described(telling_columns(shown), glossary)},
         shown,
         remark=remark,
         notes=notes,
@@ -46,10 +49,6 @@ def bracket_page(
         headings=headings,
         percent=_percent,
     )
-
-
-def _has_chance(line: Line) -> bool:
-    return bool(line.chance)
 
 
 def _heading(round_: int, last_round: int) -> str:

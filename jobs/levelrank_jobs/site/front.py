@@ -6,14 +6,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from levelrank_jobs.site.templating import day_in_words, fill, time_in_words
+from levelrank_jobs.site.file_names import REPORT
+from levelrank_jobs.site.templating import day_in_words, figure_text, fill, time_in_words
 
 if TYPE_CHECKING:
     from levelrank_jobs.site.results import LeagueResults
 
-FRONT_PAGE = "index.html"
 FRONT_PAGE_MARK = b'id="levelrank-leagues"'  # tells it from an index.html of the user's own
-REPORT = "report.html"
 LEADERS = 5
 
 
@@ -72,5 +71,5 @@ def _leader(row: dict[str, Any]) -> dict[str, Any]:
         "rank": row["rank"],
         "team": row["team"],
         "record": "–".join(map(str, record)),
-        "rating": f"{row['rating']:z.2f}".replace("-", "−"),
+        "rating": figure_text(row["rating"]),
     }

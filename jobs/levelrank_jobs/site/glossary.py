@@ -113,7 +113,7 @@ CHANCE_DIGITS = 4
 
 
 def heading(name: str) -> str:
-    """For a column that the glossary does not know, such as one of the team info."""
+    """A name as a heading, for what the glossary does not know, such as a column of team info."""
     words = name.replace("_", " ")
     return words[:1].upper() + words[1:]
 
@@ -147,7 +147,7 @@ def described(table: pl.DataFrame, glossary: Glossary = COMMON) -> Packed:
     columns = []
     for column in table:
         about = description(column, glossary)
-        values = _cut_short(column) if about["kind"] == "chance" else column
+        values = _truncated(column) if about["kind"] == "chance" else column
         columns.append(about | Column.of(values, about["digits"]).packed())
     return columns
 
@@ -162,7 +162,7 @@ def _kind(column: pl.Series) -> str:
     return "number" if is_number(column) else "text"
 
 
-def _cut_short(chances: pl.Series) -> pl.Series:
+def _truncated(chances: pl.Series) -> pl.Series:
     """Cut and not rounded, as the page rounds again. What is possible stays above zero."""
     steps = 10**CHANCE_DIGITS
     cut: pl.Series = (chances * steps).floor().clip(lower_bound=(chances > 0).cast(pl.Float64))

@@ -8,7 +8,7 @@ import polars as pl
 from markupsafe import Markup
 
 from levelrank_jobs.site import outlook, wording
-from levelrank_jobs.site.front import REPORT
+from levelrank_jobs.site.file_names import REPORT
 from levelrank_jobs.site.packing import Pieces, packed
 from levelrank_jobs.site.page import render
 from levelrank_jobs.site.results import LeagueResults, ModelResults
@@ -88,7 +88,7 @@ def _model(
         in_words = {
             "meaning": wording.meaning(evidence.about, summary, results.options, unit),
             "facts": wording.facts(summary, season["inPoints"], unit),
-            "summary": {name: value for name, value in summary.items() if _is_told(value)},
+            "summary": {name: value for name, value in summary.items() if _is_plain(value)},
         }
         seasons.append({"season": summary["season"], "games": summary["games"]} | season | in_words)
     label, method = wording.model_words(model.model)
@@ -104,7 +104,7 @@ def _model(
     }
 
 
-def _is_told(value: object) -> bool:
+def _is_plain(value: object) -> bool:
     return math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from levelrank_jobs.site.columns import telling_columns
+from levelrank_jobs.site.columns import telling_columns, with_decimals
 from levelrank_jobs.site.glossary import COMMON, SEASON, described
 from levelrank_jobs.site.packing import Pieces
 from levelrank_jobs.site.results import LeagueResults
@@ -22,7 +22,7 @@ PREDICTIONS_GLOSSARY = COMMON | {
     "prediction_range": ("Range in one game", "Where the actual margin is likely to fall."),
 }
 PREDICTIONS_REMARK = "The chances allow for the venue and for doubt about the ratings."
-# Those whose names, as --tiebreak takes them, a reader would not follow.
+# The tie-breaks whose names, as --tiebreak takes them, a reader would not follow.
 TIEBREAKS = {
     "games-behind": "wins less losses",
     "head-to-head-difference": "head-to-head score difference",
@@ -95,15 +95,17 @@ def predictions_shown(table: pl.DataFrame) -> pl.DataFrame:
 def projection_shown(table: pl.DataFrame) -> pl.DataFrame:
     joined, chances = _joined(table), table.select(cs.matches(CHANCES)).columns
     rounds = [name for name in chances if name.startswith("round_")]
-    # Winning the last round is winning the title, and points say more than wins.
-    unwanted = rounds[-1:] if "champion" in chances else []
-    unwanted += ["expected_wins", "wins_range"] if "expected_points" in table.columns else []
+    unwanted = []
+    if rounds and "champion" in chances:  # winning the last round is winning the title
+        unwanted.append(rounds[-1])
+    if "expected_points" in table.columns:  # points say more than wins
+        unwanted += ["expected_wins", "wins_range"]
     names = [*BEFORE_CHANCES, *chances, *AFTER_CHANCES]
     return _selected(joined, [name for name in names if name not in unwanted])
 
 
 def summary_of(table: pl.DataFrame) -> dict[str, Any]:
-    """A table that a user has filtered or sorted has none."""
+    """A table's summary, which is empty once a user has filtered or sorted it."""
     return getattr(table, "summary", {})
 
 
@@ -157,5 +159,4 @@ def _range(low: pl.Series, high: pl.Series, digits: int) -> pl.Expr:
 
 
 def _text(column: pl.Series, digits: int) -> pl.Series:
-    rounded = column.cast(pl.Float64).round(digits).cast(pl.Decimal(38, digits), strict=False)
-    return rounded.cast(pl.String).str.replace("-", "−")
+    return with_decimals(column, digits).str.replace("-", "−")

@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from levelrank_jobs.site.file_names import PIECES
+
 Packed = list[dict[str, Any]]
 
-FOLDER = "pieces"
 WIDTHS = (1, 2, 4)
 EXACT_IN_JAVASCRIPT = 2**53
 
@@ -113,4 +114,4 @@ class Pieces:
     def as_script(self, name: str) -> tuple[str, bytes]:
         """The path and the content of a piece that is published beside the page."""
         script = f'levelrankPiece("{name}",{self.texts[name]});\n'
-        return f"{FOLDER}/{name}.js", script.encode(errors="replace")
+        return f"{PIECES}/{name}.js", script.encode(errors="replace")

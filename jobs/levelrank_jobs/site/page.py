@@ -1,9 +1,6 @@
 """A page for any table. Users' text reaches it only as JSON, or escaped."""
 
-import os
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -12,9 +9,9 @@ from markupsafe import Markup
 from levelrank.errors import TooLargeError
 from levelrank.runtime.export.digits import rounded_text
 from levelrank_jobs.site.columns import telling_columns
-from levelrank_jobs.site.glossary import COMMON, described, words_for
+from levelrank_jobs.site.glossary import described, words_for
 from levelrank_jobs.site.layouts import layout_of
-from levelrank_jobs.site.packing import Packed, as_json
+from levelrank_jobs.site.packing import as_json
 from levelrank_jobs.site.templating import fill
 
 MOST_ROWS = 500_000
@@ -60,27 +57,3 @@ def render(template: str, title: str, data: Any, table: pl.DataFrame, **context:
 def _cells(column: pl.Series) -> list[Any]:
     values = rounded_text(column) if column.dtype.is_float() else column
     return ["" if value is None else value for value in values]
-
-
-def as_columns(table: pl.DataFrame, labels: Mapping[str, str] = {}) -> Packed:
-    """A table as the scripts take it. `labels` head some columns in place of the glossary."""
-    glossary = COMMON | {name: (label, "") for name, label in labels.items()}
-    return described(telling_columns(table), glossary)
-
-
-def without_folders(texts: Iterable[str], inputs: Collection[str | Path]) -> list[str]:
-    """A page gets published, so it should not say where on a machine its inputs lie."""
-    folders = set()
-    for is_absolute in (True, False):
-        paths = {Path(path) for path in inputs if _is_outside(Path(path), is_absolute)}
-        if len({path.name for path in paths}) < len(paths):
-            folders.add(Path(os.path.commonpath(paths)))  # keep what tells the files apart
-        else:
-            folders |= {path.parent for path in paths}
-    hidden = sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True)
-    pattern = re.compile("|".join(map(re.escape, hidden)))
-    return [pattern.sub("", text) for text in texts]
-
-
-def _is_outside(path: Path, is_absolute: bool) -> bool:
-    return path.is_absolute() if is_absolute else path.parts[:1] == ("..",)

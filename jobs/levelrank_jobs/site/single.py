@@ -1,7 +1,6 @@
 """A result as one HTML file, for `-o FILE.html` and for Python."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,11 +11,12 @@ from levelrank.api.publishing.evidence import season_evidence
 from levelrank.api.publishing.flags import flagged_games
 from levelrank.api.publishing.recent_history import latest_history
 from levelrank.api.season import SeasonFit, seasons_up_to
-from levelrank.notes import Note, Place
+from levelrank.notes import Note
 from levelrank.runtime.files import replacing
 from levelrank_jobs.site.bracket import bracket_page
 from levelrank_jobs.site.league import league_page
-from levelrank_jobs.site.page import table_page, without_folders
+from levelrank_jobs.site.page import table_page
+from levelrank_jobs.site.privacy import public_note, with_public_files
 from levelrank_jobs.site.results import LeagueResults, ModelResults
 
 # One file holds the latest seasons that stay within these, and always the last.
@@ -81,7 +81,7 @@ def fit_page(fit: Fit, title: str | None, unit: str | None, inputs: Sequence[str
             frames["flags"] = with_public_files(frames["flags"], inputs)
         if len(seasons) > 1:
             season.estimate.release()
-    notes = [_public_note(note, inputs) for note in fit.records]
+    notes = [public_note(note, inputs) for note in fit.records]
     if first:
         finding = f"This page holds the latest {len(evidence)} of {len(seasons)} seasons."
         advice = "A table in any other format has them all, and so has the batch's site."
@@ -93,24 +93,9 @@ def fit_page(fit: Fit, title: str | None, unit: str | None, inputs: Sequence[str
     return league_page(results, flags)
 
 
-def with_public_files(table: pl.DataFrame, inputs: Sequence[str]) -> pl.DataFrame:
-    """The table with no folder in the columns that can name a file."""
-    for name in {"file", "detail"} & set(table.columns):
-        texts = table[name].drop_nulls().unique().to_list()
-        if (public := without_folders(texts, inputs)) != texts:
-            table = table.with_columns(pl.col(name).replace(texts, public))
-    return table
-
-
 def _seasons_held(seasons: list[SeasonFit]) -> int:
+    """How many of the latest seasons one file has room for."""
     latest_first = [season.summary for season in reversed(seasons)][:MOST_SEASONS]
     teams, games = (accumulate(each[name] for each in latest_first) for name in ("teams", "games"))
     fitting = (a <= MOST_TEAMS and b <= MOST_GAMES for a, b in zip(teams, games, strict=True))
     return max(sum(fitting), 1)
-
-
-def _public_note(note: Note, inputs: Sequence[str]) -> Note:
-    texts = [note.finding, note.advice, note.subject, *(place.file for place in note.places)]
-    finding, advice, subject, *files = without_folders(texts, inputs)
-    places = tuple(Place(file, place.line) for file, place in zip(files, note.places, strict=True))
-    return replace(note, finding=finding, advice=advice, subject=subject, places=places)

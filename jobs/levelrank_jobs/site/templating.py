@@ -19,6 +19,11 @@ def fill(template: str, **context: Any) -> bytes:
     return page.render(version=__version__, **context).encode(errors="replace")
 
 
+def figure_text(value: float) -> str:
+    """Two decimals and a true minus sign, as the pages' scripts show a figure."""
+    return f"{value:z.2f}".replace("-", "−")
+
+
 def day_in_words(day: date) -> str:
     return f"{day:%b} {day.day}, {day.year}"
 

@@ -12,9 +12,10 @@ from levelrank.errors import counted
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank_jobs.site.glossary import heading
-from levelrank_jobs.site.templating import day_in_words
+from levelrank_jobs.site.templating import day_in_words, figure_text
 
-MODELS = {
+# A model that is not here goes by its name in the registry.
+MODEL_WORDS = {
     "dynamic": (
         "Current strength",
         "These ratings say how good each team is now. They draw on earlier seasons too, let "
@@ -83,7 +84,7 @@ MOST_SETS = 4
 
 def model_words(name: str) -> tuple[str, str]:
     """A model's name for readers, and how it rates."""
-    return MODELS.get(name, (heading(name.replace("-", " ")), ""))
+    return MODEL_WORDS.get(name, (heading(name.replace("-", " ")), ""))
 
 
 def unit_of(about: Mapping[str, Any]) -> str:
@@ -144,7 +145,7 @@ def facts(summary: Mapping[str, Any], in_points: bool, unit: str) -> list[list[s
         if name.startswith("covariate_") and not name.endswith("_se"):
             known[name] = heading(name.removeprefix("covariate_")), f"{scale}, for each one more"
     return [
-        [label, f"{summary[name]:z.2f}".replace("-", "−"), remark]
+        [label, figure_text(summary[name]), remark]
         for name, (label, remark) in known.items()
         if summary.get(name) is not None
     ]
@@ -175,7 +176,7 @@ def flags_in_words(count: int, is_checked: bool) -> str:
 
 
 def notes_for_readers(notes: Iterable[Note]) -> list[dict[str, Any]]:
-    """Each with the model and the seasons that it is about, or None for all of them."""
+    """The notes that readers need, each with its model and seasons, or None for all of them."""
     worded = []
     for note in notes:
         if note.kind not in READERS_NOTES:

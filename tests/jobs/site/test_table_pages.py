@@ -8,7 +8,7 @@ import pytest
 import levelrank
 from levelrank.games.simulate import simulate_league
 from levelrank_jobs.site import write_page
-from levelrank_jobs.site.page import without_folders
+from levelrank_jobs.site.privacy import without_folders
 from tests.jobs.site.pages import MARKUP, assert_sound, column, marked_up, percent, settled, shown
 
 
