@@ -17,7 +17,7 @@ from levelrank.games.formats.cells import gathered
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
 from levelrank.inference.contrasts import covariance_block
-from levelrank.inference.explanation import pull_table
+from levelrank.inference.prediction import in_season
 from levelrank.inference.rank_range import rank_ranges
 from levelrank.inference.ranking import RatingRows, rating_rows, rating_table
 from levelrank.inference.residuals import residual_table
@@ -66,7 +66,7 @@ class SeasonFit:
         return playing(self.estimate.league, find_teams(self.games, [str(team) for team in teams]))
 
     def distinct_numbers(self, teams: Iterable[object]) -> Ints:
-        """The same, for a list that must name at least one team, and none twice."""
+        """As `numbers`, for a list that must name at least one team, and none twice."""
         names = [teams] if isinstance(teams, str) else list(teams)
         if not names:
             raise InputError("Name at least one team.")
@@ -78,10 +78,6 @@ class SeasonFit:
 
     def residuals(self, confidence: float) -> pl.DataFrame:
         return residual_table(self.estimate, confidence)
-
-    def pulls(self) -> pl.DataFrame:
-        """Every game in the order read, with its pull on each of its teams."""
-        return pull_table(self.estimate)
 
     def covariance(self, teams: Sequence[str]) -> Floats:
         return covariance_block(self.estimate, self.numbers(teams))
@@ -128,8 +124,8 @@ def results_of(season: Season, estimate: Estimate, options: Options) -> SeasonFi
     notes = [*estimate.league.notes, *estimate.notes]
     if estimate.has_errors:
         notes += swapped_sides_notes(estimate) + blunder_notes(estimate)
-    if estimate.has_errors and estimate.solver == SAMPLING:
-        notes.append(ESTIMATED)
+        if estimate.solver == SAMPLING:
+            notes.append(ESTIMATED)
     return SeasonFit(season, estimate, rows, _summary(season, estimate, options), notes)
 
 
@@ -161,8 +157,7 @@ def playing(league: League, positions: Ints) -> Ints:
     numbers = league.numbers(positions)
     if (numbers < 0).any():
         absent = league.games.teams.gather(np.unique(positions[numbers < 0]))
-        season = league.games.rows["season"][0]
-        where = "in the chosen dates" if season is None else f"in season {season}"
+        where = in_season(league.games.rows["season"][0])
         raise InputError(
             f"No games {where} for {examples(absent.head(6))}. Choose other games with --season, "
             "--since, --until or --all-together."

@@ -1,5 +1,7 @@
 """Ratings taken together: their covariance, and weighted sums of them."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -46,7 +48,10 @@ def contrast_table(estimate: Estimate, weights: Floats, confidence: float) -> pl
 
 
 def _require_one_group(estimate: Estimate, weights: Floats) -> None:
-    """Weights that cancel within a group say nothing of its level, and so may be in any."""
+    """Refuse a sum that depends on the levels of two groups, which no games compare.
+
+    Weights that cancel within a group say nothing of its level, and so may be in any.
+    """
     league = estimate.league
     unbalanced = np.abs(np.bincount(league.group, weights)) > 1e-9 * np.abs(weights).sum()
     if unbalanced.sum() > 1:
@@ -62,7 +67,7 @@ def _require_one_group(estimate: Estimate, weights: Floats) -> None:
 
 def _batches(count: int, size: int) -> list[Ints]:
     """The numbers up to `count`, few enough at a time for vectors of this size."""
-    return np.array_split(np.arange(count), min(-(-count * size // BATCH_ENTRIES), count))
+    return np.array_split(np.arange(count), min(math.ceil(count * size / BATCH_ENTRIES), count))
 
 
 def _require_memory(numbers: int, what: str, remedy: str) -> None:

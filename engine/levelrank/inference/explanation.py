@@ -43,7 +43,10 @@ def explanation(estimate: Estimate, team: int) -> pl.DataFrame:
 
 
 def _other_pulls(estimate: Estimate, team: int) -> list[dict[str, object]]:
-    """The rating that was carried over pulls as an opponent's would, and stands in its column."""
+    """A row for each pull that comes from no game.
+
+    The rating that was carried over pulls as an opponent's would, and stands in its column.
+    """
     opening = float(estimate.opening_ratings()[team])
     ratings = {} if np.isnan(opening) else {CARRIED_OVER: opening}
     return [
@@ -55,23 +58,3 @@ def _other_pulls(estimate: Estimate, team: int) -> list[dict[str, object]]:
         for source, pull in estimate.carried_over().items()
         if pull[team] or source in ratings
     ]
-
-
-def pull_table(estimate: Estimate) -> pl.DataFrame:
-    """Every game in the order read, with what `explanation` says of it for each of its teams."""
-    league, pulls = estimate.league, estimate.pulls()
-    games, as_read = league.games, league.order.argsort()
-    by_side = pulls.columns | {"pull": (pulls.home, pulls.away)}
-    return frame(
-        {
-            "line": games.rows["line"],
-            "date": games.rows["date"],
-            "home": games.teams.gather(games.rows["home"]),
-            "away": games.teams.gather(games.rows["away"]),
-            **{
-                f"{side}_{name}": values[as_read]
-                for name, both in by_side.items()
-                for side, values in zip(("home", "away"), both, strict=True)
-            },
-        }
-    )

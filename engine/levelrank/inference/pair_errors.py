@@ -80,9 +80,8 @@ class CompactErrors:
         for team, covariance in zip(teams, estimate.covariance_times(units).T, strict=True):
             exact = variance + variance[team] - 2 * covariance
             unmet = (league.group == league.group[team]) & (exact > 0)
-            unmet[league.away[league.home == team]] = unmet[league.home[league.away == team]] = (
-                False
-            )
+            unmet[league.away[league.home == team]] = False
+            unmet[league.home[league.away == team]] = False
             unmet[team] = False
             errors.append(np.abs(np.sqrt(self.against(team)[unmet] / exact[unmet]) - 1))
         found = np.concatenate(errors)

@@ -71,12 +71,11 @@ def best_games(
     """Up to `count` further games: those that join groups, then those that cut variance most."""
     joins = _joining_games(schedule, candidates)[:count]
     joining = (candidates or _between_centres(schedule)).take(joins)
+    variances: list[float] = []
     if len(joins):
         schedule = schedule.plus(joining)
-    # The mean variance means little until the groups that will be joined are.
-    variances = [np.nan] * (len(joins) - 1)
-    if len(joins):
-        variances.append(float(schedule.variance.mean()))
+        # The mean variance says little before the last of the joining games.
+        variances = [np.nan] * (len(joins) - 1) + [float(schedule.variance.mean())]
 
     if candidates is None:
         games, uses = _shortlisted_pairs(schedule), count

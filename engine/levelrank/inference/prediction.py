@@ -6,13 +6,12 @@ import polars as pl
 from levelrank.arrays import Bools
 from levelrank.errors import counted, examples
 from levelrank.games.cleaning.names import UNKNOWN
+from levelrank.games.seasons import Season
 from levelrank.games.table import places
 from levelrank.inference.comparisons import margin_columns
 from levelrank.inference.frames import frame
 from levelrank.models.estimate import Estimate, NamedArrays
 from levelrank.notes import Note
-
-SIDES = "home", "away"
 
 
 def prediction(
@@ -47,6 +46,11 @@ def forecast_columns(estimate: Estimate, rows: pl.DataFrame, confidence: float) 
     return columns
 
 
+def in_season(season: Season) -> str:
+    """Where a team was looked for, as in "No games in season 2019 for ..."."""
+    return "in the chosen dates" if season is None else f"in season {season}"
+
+
 def _are_known(rows: pl.DataFrame) -> Bools:
     return ((rows["home"] != UNKNOWN) & (rows["away"] != UNKNOWN)).to_numpy()
 
@@ -56,11 +60,9 @@ def _unanswered_notes(estimate: Estimate, rows: pl.DataFrame) -> list[Note]:
     pairings = league.pairings(rows)
     is_unrated = (pairings.home < 0) | (pairings.away < 0)
     if is_unrated.any():
-        absent = pl.concat(
-            rows[f"{side}_name"].filter(getattr(pairings, side) < 0) for side in SIDES
-        )
-        season = league.games.rows["season"][-1]
-        where = "in the chosen dates" if season is None else f"in season {season}"
+        home, away = rows["home_name"], rows["away_name"]
+        absent = pl.concat([home.filter(pairings.home < 0), away.filter(pairings.away < 0)])
+        where = in_season(league.games.rows["season"][-1])
         reason = f"there are no games {where} for {examples(absent.unique(maintain_order=True))}"
         advice = "--model dynamic carries ratings over from earlier games."
         notes.append(_no_forecast(rows.filter(is_unrated), reason, advice))

@@ -1,5 +1,7 @@
 """Each team's plausible ranks, from draws of all the ratings together."""
 
+import math
+
 import numpy as np
 
 from levelrank.arrays import Floats, Ints
@@ -13,7 +15,7 @@ from levelrank.models.league import League
 DRAWS = 1000
 SEED = 0
 QUICK_ENTRIES = 2_500_000  # a larger array comes in fresh pages, which is slow
-LEAST_DRAWS = 100  # repay a pass over the factor
+LEAST_DRAWS = 100  # at once; fewer do not repay a pass over the factor
 
 
 def rank_ranges(
@@ -40,7 +42,7 @@ def rank_ranges(
     random = np.random.default_rng(SEED)
     extremes = {name: np.empty((len(ranked), 0), dtype=np.int32) for name in rankings}
     at_once = min(max(QUICK_ENTRIES // league.size, LEAST_DRAWS), BATCH_ENTRIES // league.size + 1)
-    batches = -(-DRAWS // at_once)
+    batches = math.ceil(DRAWS / at_once)
     for batch in np.array_split(np.arange(DRAWS), batches):
         if covariance is None:
             drawn = estimate.draw(random, len(batch)).ratings.T
@@ -51,8 +53,9 @@ def rank_ranges(
         drawn = drawn if len(ranked) == league.size else drawn.T[ranked].T
         for name, rivals in rankings.items():
             ranks = np.sort(np.hstack([extremes[name], _ranks(drawn, rivals[ranked]).T]))
-            has_middle = ranks.shape[1] > 2 * tail
-            extremes[name] = np.delete(ranks, slice(tail, -tail), axis=1) if has_middle else ranks
+            if ranks.shape[1] > 2 * tail:  # only the two tails are needed
+                ranks = np.delete(ranks, slice(tail, -tail), axis=1)
+            extremes[name] = ranks
 
     for name, rivals in rankings.items():
         rank = ranks_by_group(estimate.ratings, rivals, league.ranked)[1][ranked]

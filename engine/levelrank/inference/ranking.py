@@ -26,7 +26,7 @@ def rating_table(seasons: Sequence[RatingRows]) -> pl.DataFrame:
     """One table of some seasons of the same input."""
     teams, names = seasons[0]
     columns = {name: np.concatenate([rows.columns[name] for rows in seasons]) for name in names}
-    ranks = {name: whole(columns[name]) for name in names if name.startswith("rank")}
+    ranks = {name: _whole(columns[name]) for name in names if name.startswith("rank")}
     return frame(columns | ranks | {"team": gathered(teams, columns["team"])})
 
 
@@ -98,5 +98,5 @@ def ranks_by_group(rating: Floats, group: Ints, ranked: Bools) -> tuple[Ints, Fl
     return order, np.where(ranked, rank, np.nan)
 
 
-def whole(values: Floats) -> pl.Series:
+def _whole(values: Floats) -> pl.Series:
     return pl.Series(values, nan_to_null=True).cast(pl.Int64)
