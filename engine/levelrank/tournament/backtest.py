@@ -62,8 +62,9 @@ def backtest_tournaments(
     if not seasons:
         raise InputError(f"{data} has no tournament results to score. Add Kaggle's file of them.")
     fit_seasons(folder, models.values(), max(seasons), ratings.jobs)
-    for prepare in filter(None, (model.prepare for model in models.values())):
-        prepare(folder, seasons, ratings.jobs)
+    for model in models.values():
+        if model.prepare:
+            model.prepare(folder, seasons, ratings.jobs)
     scores, fits, fold_notes = _run_folds(folder, models, seasons, options, ratings.jobs)
     notes = folder.notes + fold_notes
     if not scores:
@@ -113,11 +114,11 @@ def _run_folds(
             why = outcome.replace(f"season {season} ", "it ")
             said: Sequence[Note] = [Note("left out", f"Left out: {why}")]
         else:
-            forecast, scores.setdefault(name, {})[season] = outcome
+            forecast, fold_score = outcome
+            scores.setdefault(name, {})[season] = fold_score
             fits.append({"season": season, "model": name, **forecast.summary})
-            event = folder.event(season)
-            is_over = event.through.max() == event.bracket.rounds
-            said = forecast.notes if is_over else [*forecast.notes, UNFINISHED]
+            is_finished = folder.event(season).is_finished
+            said = forecast.notes if is_finished else [*forecast.notes, UNFINISHED]
         for note in said:
             seasons_by_note.setdefault((name, note), []).append(season)
     notes = [
@@ -138,7 +139,7 @@ def _run_fold(
 ) -> tuple[Forecast, Score] | str:
     """A model's forecast and score for a season, or why it has none."""
     training = {
-        "forward": [year for year in folder.tournaments if year < season],
+        "forward": folder.tournaments_before(season),
         "leave-one-out": [year for year in seasons if year != season],
         "in-sample": seasons,
     }[options.validation]

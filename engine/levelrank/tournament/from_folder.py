@@ -79,9 +79,8 @@ def fit_seasons(folder: Folder, models: Iterable[Forecaster], last: int, jobs: i
     if kinds and seasons:
         seconds = [len(kinds) * len(season.games.rows) * SECONDS_A_GAME for season in seasons]
         work = partial(RegularSeason.fitted, kinds=kinds)
-        for season, fits in zip(
-            seasons, parallel_map(work, seasons, seconds, jobs, "Seasons"), strict=True
-        ):
+        fitted = parallel_map(work, seasons, seconds, jobs, "Seasons")
+        for season, fits in zip(seasons, fitted, strict=True):
             season.fits = fits
 
 
@@ -102,7 +101,7 @@ def coefficient_notes(fit: Mapping[str, Any]) -> list[Note]:
 def year_ranges(seasons: Sequence[int]) -> str:
     """Give "2003-2007, 2009"."""
     runs = np.split(np.array(seasons), np.flatnonzero(np.diff(seasons) != 1) + 1)
-    return ", ".join(f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1) for run in runs)
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
 
 
 def folder_outlook(
@@ -120,7 +119,8 @@ def folder_outlook(
                 f"--all-pairs, which needs none, or for the last tournament --season {season}."
             )
         used = f"Used {season}, the latest with seeds and games."
-        used += f" {latest} has no seeds yet." * (season < latest)
+        if season < latest:
+            used += f" {latest} has no seeds yet."
         folder.notes.append(Note("latest season", used, advice="Or give --season."))
     return event_outlook(folder, models, season, folder.event, options, ratings.jobs)
 
@@ -149,10 +149,9 @@ def event_outlook(
         single_games = [Series()] * (bracket.rounds + 1)
         known, _, notes = read_results(options.results, bracket, single_games, season, Options())
         if model.fits:
-            folder.regular(season)
+            folder.regular(season)  # raises if the season has no games, before others are fitted
         fit_seasons(folder, [model], season, jobs)
-        earlier = [year for year in folder.tournaments if year < season]
-        forecast = model.predict(Fold(folder, event, known, earlier))
+        forecast = model.predict(Fold(folder, event, known, folder.tournaments_before(season)))
     except (MissingDataError, FitError) as error:
         raise type(error)(
             f"{folder.path}: no {name} forecast for {season}: {error.message} Add what is lacking, "

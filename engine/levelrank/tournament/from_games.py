@@ -11,6 +11,7 @@ from levelrank.arrays import Bools, Floats, Ints
 from levelrank.errors import FitError, InputError, examples
 from levelrank.games.seasons import Season
 from levelrank.inference.comparisons import linked_edges
+from levelrank.inference.prediction import in_season
 from levelrank.models.estimate import Estimate
 from levelrank.models.pairings import Pairings
 from levelrank.notes import Note
@@ -49,7 +50,7 @@ def games_outlook(
     options: FieldOptions,
     ratings: Options,
 ) -> Outlook:
-    """`season` and `summary` are those of the estimate."""
+    """The chances in --bracket under an estimate, which comes with its `season` and `summary`."""
     bracket, bracket_notes = read_bracket_list(options.bracket, estimate.league.games)
     _require_ratings(estimate, bracket, season)
     series = series_by_round(bracket, options)
@@ -125,10 +126,10 @@ def _require_ratings(estimate: Estimate, bracket: Bracket, season: Season) -> No
     teams = bracket.positions
     is_rated = estimate.can_forecast(_pairings(estimate, teams, teams, at_home=False))
     if not is_rated.all():
-        where = "in the chosen dates" if season is None else f"in season {season}"
+        unrated = examples(bracket.names.filter(~is_rated))
         raise InputError(
-            f"No games {where} for {examples(bracket.names.filter(~is_rated))}. Choose other games "
-            "with --season, --since or --until, or carry ratings over with --model dynamic."
+            f"No games {in_season(season)} for {unrated}. Choose other games with --season, "
+            "--since or --until, or carry ratings over with --model dynamic."
         )
 
 

@@ -20,7 +20,7 @@ from levelrank.options import Options
 from levelrank.options.ratings import idle_note
 from levelrank.options.tournaments import OddsOptions
 from levelrank.tournament.bracket.odds import as_square
-from levelrank.tournament.bracket.tree import Bracket, Entrant
+from levelrank.tournament.bracket.tree import Bracket, Entrant, byes_needed
 from levelrank.tournament.forecasts import FORECASTERS
 from levelrank.tournament.forecasts.fold import Forecaster
 from levelrank.tournament.from_folder import event_outlook, named_season, open_folder
@@ -34,9 +34,9 @@ MOST_PAIRED = 3000  # teams
 
 def pair_table(season: Season, keys: Sequence[str], chances: Floats) -> pl.DataFrame:
     """ID is season_lower_higher, and Pred the chance that the lower id wins."""
-    by_key = sorted(
-        range(len(keys)), key=lambda team: (len(keys[team]) * keys[team].isdecimal(), keys[team])
-    )
+    # Shorter numbers come first, so that 9 is lower than 10.
+    sort_keys = [(len(key) if key.isdecimal() else 0, key) for key in keys]
+    by_key = sorted(range(len(keys)), key=sort_keys.__getitem__)
     first, second = np.array(by_key)[np.array(np.triu_indices(len(keys), 1))]
     prefix = "" if season is None else f"{season}_"
     ids = prefix + pl.Series(keys).gather(first) + "_" + pl.Series(keys).gather(second)
@@ -112,7 +112,10 @@ def _league_pairs(
 
 
 def _least_squares_pairs(folder: Folder, season: int) -> pl.DataFrame:
-    """Kaggle wants every pair, so groups that no games link are taken to be level on average."""
+    """The chances of all pairs.
+
+    Kaggle wants every pair, so groups that no games link are taken to be level on average.
+    """
     keys = _ids(folder, _teams_of(folder, season))
     estimate = fit_model(League.of(folder.regular(season).games, Options()), Options())
     edges = estimate.edges(Pairings.neutral(*np.triu_indices(len(keys), 1)))
@@ -153,7 +156,7 @@ def _everyone(folder: Folder, season: int) -> Event:
     teams = teams[folder.regular(season).components.group[teams] == 0]
     named = zip(folder.games.teams.gather(teams), _ids(folder, teams), teams.tolist(), strict=True)
     entrants = [Entrant(name, key, None, position) for name, key, position in named]
-    byes = [None] * ((1 << (len(entrants) - 1).bit_length()) - len(entrants))
+    byes = [None] * byes_needed(len(entrants))
     return Event(season, Bracket.of_lines([*entrants, *byes]), None)
 
 

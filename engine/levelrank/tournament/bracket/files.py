@@ -12,7 +12,14 @@ from levelrank.games.cleaning.names import UNKNOWN, match_teams, no_such_team
 from levelrank.games.side_tables.reader import TEAM_HEADINGS, SideTable, read_table
 from levelrank.games.table import Games
 from levelrank.notes import Note
-from levelrank.tournament.bracket.tree import Bracket, Entrant, Place, Slot, require_within_limit
+from levelrank.tournament.bracket.tree import (
+    Bracket,
+    Entrant,
+    Place,
+    Slot,
+    byes_needed,
+    require_within_limit,
+)
 
 BYES = ("bye", "(bye)", "-", "--")
 ROLES = {"team": (*TEAM_HEADINGS, "place"), "seed": ("rank",), "play_in": ()}
@@ -41,7 +48,7 @@ def read_bracket_list(
     require_within_limit(int(filled.sum()), table.name)
     if filled.sum() < 2:
         raise InputError(f"{table.name}: a bracket needs at least two teams, one a line.")
-    if spare := (1 << (len(table) - 1).bit_length()) - len(table):
+    if spare := byes_needed(len(table)):
         raise InputError(
             f"{table.name}: {len(table)} lines do not fill a bracket, which has 2, 4, 8, 16, ... "
             f'Add {counted(spare, "line")} of "bye", each beside a team that skips round 1.'
@@ -57,8 +64,9 @@ def read_bracket_list(
 def _ignored_columns(table: SideTable) -> list[Note]:
     if not (ignored := table.others):
         return []
+    columns = "columns" if len(ignored) > 1 else "column"
     finding = (
-        f"Ignored the bracket's column{'s' * (len(ignored) > 1)} {examples(ignored, 20)}. "
+        f"Ignored the bracket's {columns} {examples(ignored, 20)}. "
         "Its lines are played as a knockout, in which neighbours meet."
     )
     advice = "A bracket's columns are team, seed and play_in."
@@ -69,7 +77,9 @@ def _ignored_columns(table: SideTable) -> list[Note]:
 
 def _lines(table: SideTable, games: Games, groups: Collection[str] | None) -> list[Slot | Entrant]:
     """What stands on each line of a list: an entrant, or its play-in game."""
-    seeds = table.numbers("seed", True) if "seed" in table else np.full(len(table), np.nan)
+    seeds = (
+        table.numbers("seed", allow_empty=True) if "seed" in table else np.full(len(table), np.nan)
+    )
     table.refuse((seeds < 1) | (seeds % 1 > 0) | (seeds > 1e6), "seed", ", not one of 1, 2, 3, ...")
     seen: dict[int | Place, int] = {}
 

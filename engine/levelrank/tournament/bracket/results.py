@@ -58,7 +58,8 @@ def played_in(bracket: Bracket, games: Games) -> Played:
         bracket.find(labels.gather(rows[side]).to_list(), places) for side in ("home", "away")
     )
     sign = 2 * rows["result"].to_numpy() - 1
-    for row in np.flatnonzero(sign == 0):
+    if (is_tied := sign == 0).any():
+        row = is_tied.argmax()
         raise InputError(f"{places[row]}: a knockout game needs a winner. Enter who went through.")
     return Played(
         np.where(sign > 0, home, away),
@@ -106,13 +107,14 @@ def _settled(
     won, lost = wins[first, second], wins[second, first]
     scores = [SeriesScore(*row) for row in np.column_stack([first, second, won, lost]).tolist()]
     needed = np.array([each.wins_needed for each in series])[rounds]
-    for at in np.flatnonzero((needed > 1) & (np.maximum(won, lost) > needed)):
+    if (has_too_many := (needed > 1) & (np.maximum(won, lost) > needed)).any():
+        at = has_too_many.argmax()
         raise InputError(
             f"{source}: {_worded(bracket, scores[at])} cannot be the score in a best of "
             f"{series[rounds[at]].length}. Correct the games, or --best-of."
         )
     # Both sides of a series got through all their earlier rounds.
-    last_won = np.append(rounds - (won < needed), rounds - (lost < needed))
+    last_won = np.where([won >= needed, lost >= needed], rounds, rounds - 1).ravel()
     through = bracket.through_given(np.append(first, second), last_won, source)
     is_open = np.maximum(through[first], through[second]) < rounds
     return through, [scores[at] for at in np.flatnonzero(is_open)]

@@ -47,7 +47,7 @@ class Series:
         games = "one game" if self.length == 1 else f"best of {self.length}"
         if not self.has_host:
             return f"{games} at a neutral site"
-        pattern = f" ({'-'.join(map(str, self.pattern))})" * (self.length > 1)
+        pattern = f" ({'-'.join(map(str, self.pattern))})" if self.length > 1 else ""
         host = "the better seed" if self.home_side == "seed" else "the team on the earlier line"
         return f"{games}{pattern}, hosted by {host}"
 
@@ -140,8 +140,11 @@ def series_notes(bracket: Bracket, series: Sequence[Series], options: SeriesOpti
     played = range(bracket.first_round, bracket.rounds + 1)
     for text, run in groupby(played, key=lambda round_: str(series[round_])):
         first, *later = run
-        stage = f"Rounds {first} to {later[-1]}" if later else f"Round {first}"
-        stages.append(f"{stage if later or first else 'Play-ins'}: {text}.")
+        if later:
+            stage = f"Rounds {first} to {later[-1]}"
+        else:
+            stage = "Play-ins" if first == 0 else f"Round {first}"
+        stages.append(f"{stage}: {text}.")
     if any(series[round_] != Series() for round_ in played):
         notes.append(Note("series", " ".join(stages)))
     if options.home_pattern and not any(each.has_host for each in series):

@@ -92,7 +92,8 @@ class Bracket:
                 else first or second
                 for game, (first, second) in enumerate(pairs, 1)
             ]
-            round_ += any(all(pair) for pair in pairs)
+            if any(first and second for first, second in pairs):  # byes alone make no round
+                round_ += 1
         assert isinstance(lines[0], Slot)
         return cls.under(lines[0])
 
@@ -156,7 +157,8 @@ class Bracket:
     def find(self, names: Sequence[str], places: Sequence[str]) -> Ints:
         """The numbers of teams given by name or id. `places` say where each was named."""
         numbers = np.array([self._numbers.get(name.casefold(), -1) for name in names], dtype=int)
-        for index in np.flatnonzero(numbers < 0).tolist():
+        if (is_unknown := numbers < 0).any():
+            index = int(is_unknown.argmax())
             hint = suggestion(names[index], self.names) or " Use a name or id from the bracket."
             raise InputError(f'{places[index]}: "{names[index]}" is not in the bracket.{hint}')
         return numbers
@@ -166,7 +168,8 @@ class Bracket:
         through = self.undecided
         np.maximum.at(through, teams, rounds)
         beats = self.meeting <= through[:, None]
-        for one, other in np.argwhere(beats & beats.T):
+        if len(clashes := np.argwhere(beats & beats.T)):
+            one, other = clashes[0]
             slot = self.slots[self.slot_of[self.meeting[one, other], one]]
             raise InputError(
                 f"{source}: {self.entrants[one].name} and {self.entrants[other].name} cannot both "
@@ -213,7 +216,7 @@ class Bracket:
             return [play_ins, *values]
         if len(values) == self.rounds + 1 and self.first_round == 0:
             return list(values)
-        extra = ", or one more in front for the play-ins" * (self.first_round == 0)
+        extra = ", or one more in front for the play-ins" if self.first_round == 0 else ""
         noun = "number" if isinstance(play_ins, int | float) else "value"
         raise InputError(
             f"{flag} has {counted(len(values), noun)}, and the bracket has "
@@ -244,6 +247,11 @@ class Bracket:
             for number, entrant in enumerate(self.entrants)
             for label in (entrant.name, entrant.key)
         }
+
+
+def byes_needed(lines: int) -> int:
+    """How many byes bring so many lines up to a power of two."""
+    return (1 << (lines - 1).bit_length()) - lines
 
 
 def require_within_limit(teams: int, source: str) -> None:

@@ -18,14 +18,17 @@ WEIGHT_PRIOR_SD = 0.3  # about the plain rating by margin, which stands where ga
 
 
 def blended_ratings(folder: Folder, season: int) -> Floats:
-    """By position in `Games.teams`, in points."""
+    """The weighted sum of a season's ratings, in points, by position in `Games.teams`."""
     weights = blend_weights(folder, season)
     ratings = folder.regular(season).components.ratings | _past_ratings(folder, season)
     return np.asarray(sum(weight * ratings[name] for name, weight in weights.items()))
 
 
 def blend_weights(folder: Folder, season: int) -> dict[str, float]:
-    """If no earlier season has all of this one's measures, its own games train the weights."""
+    """Each measure's weight, by ridge regression of earlier seasons' margins on their edges.
+
+    If no earlier season has all of this one's measures, its own games train the weights.
+    """
     own = _training_games(folder, season)
     names = list(own[0])
     training = []

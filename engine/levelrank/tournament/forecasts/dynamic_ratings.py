@@ -17,7 +17,7 @@ FIT_SECONDS = 0.7  # a rough guess, for sharing work among processes
 
 
 def dynamic_ratings(folder: Folder, season: int) -> Floats:
-    """By position in `Games.teams`."""
+    """A season's final ratings by position in `Games.teams`, fitted when first asked for."""
     if season not in folder.dynamic_ratings:
         folder.dynamic_ratings[season] = _fit(_games_up_to(folder, season))
     if isinstance(ratings := folder.dynamic_ratings[season], str):
@@ -26,7 +26,7 @@ def dynamic_ratings(folder: Folder, season: int) -> Floats:
 
 
 def fit_dynamic_ratings(folder: Folder, seasons: Sequence[int], jobs: int | None) -> None:
-    """Each worker is sent only its own seasons, since the whole folder is slow to send."""
+    """Make the fits beforehand. A worker gets only its own seasons: the folder is slow to send."""
     seasons = [season for season in seasons if season in folder.seasons]
     tasks = [_games_up_to(folder, season) for season in seasons]
     fits = parallel_map(_fit, tasks, [FIT_SECONDS] * len(tasks), jobs, "Dynamic ratings")

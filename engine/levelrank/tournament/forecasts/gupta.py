@@ -26,9 +26,8 @@ def training_rows(fold: Fold, predictors: Sequence[Predictor]) -> tuple[list[int
 
     def extract(event: Event) -> tuple[Floats, Floats]:
         values = centred(fold.values(predictors, event))
-        return values[event.games.winner] - values[event.games.loser], np.nanmax(
-            abs(values), axis=0
-        )
+        rows = values[event.games.winner] - values[event.games.loser]
+        return rows, np.nanmax(abs(values), axis=0)
 
     by_season = fold.required_training_data(extract)
     rows, extremes = zip(*by_season.values(), strict=True)

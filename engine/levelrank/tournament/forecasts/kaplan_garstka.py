@@ -35,7 +35,9 @@ def vegas(fold: Fold) -> Forecast:
         bracket.find(table.text(role).to_list(), places) for role in ("team_id", "opponent_id")
     )
     opening = bracket.meeting[team, opponent] == 1
-    spread, total = (table.keep(opening).numbers(role, True) for role in ("spread", "total"))
+    spread, total = (
+        table.keep(opening).numbers(role, allow_empty=True) for role in ("spread", "total")
+    )
     rates = np.full(bracket.size, np.nan)
     rates[team[opening]], rates[opponent[opening]] = (total + spread) / 2, (total - spread) / 2
     if (lacking := np.isnan(rates) & fold.contenders).any():

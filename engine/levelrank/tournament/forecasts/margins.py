@@ -55,7 +55,7 @@ def _in_points(compute: Callable[[Folder, Event], Floats], folder: Folder, event
 def _predict(
     predictors: Sequence[Predictor], fold: Fold, second_rating: Predictor | None = None
 ) -> Forecast:
-    """The first predictor is a rating in points.
+    """Chances from a ridge regression of margins. The first predictor is a rating in points.
 
     A `second_rating` is averaged with it in the tournament to predict. Past tournaments go without,
     since a fit for each would cost much and move the coefficients little.

@@ -41,6 +41,7 @@ def of_field(event: Event, by_position: Floats) -> Floats:
 
 
 def _comparable(event: Event, ratings: Floats, group: Floats) -> Floats:
+    """The field's ratings, provided that games link all its teams."""
     groups = of_field(event, group)
     if (apart := groups > np.fmin.reduce(groups)).any():
         raise MissingDataError(
@@ -107,7 +108,7 @@ def _top_30_wins(folder: Folder, event: Event) -> Floats:
 
 
 def _sagarin_or_ours(folder: Folder, season: int) -> Floats:
-    """Both are in points, so they can stand in for each other once centred."""
+    """Sagarin's ratings, or else least squares. Both are in points, and so alike once centred."""
     ratings = folder.sagarin.get(season)
     if ratings is None:
         ratings = folder.regular(season).ratings("least-squares").values

@@ -33,7 +33,10 @@ Scores = Mapping[int, Score]  # by season
 
 
 def score(fold: Fold, forecast: Forecast, options: RuleOptions) -> Score:
-    """Points are averaged over picks that the model cannot choose between (Appendix C)."""
+    """The chance given to each winner, and the points of the bracket that the model picks.
+
+    Points are averaged over picks that the model cannot choose between (Appendix C).
+    """
     event, bracket = fold.event, fold.event.bracket
     odds = forecast.by_round
     if odds is None:
@@ -46,7 +49,7 @@ def score(fold: Fold, forecast: Forecast, options: RuleOptions) -> Score:
 
 
 def measures(scores: Scores) -> dict[str, Any]:
-    """Over some seasons. `points` is the mean for a tournament; an even call is half right."""
+    """Scores over some seasons. `points` is a tournament's mean; an even call is half right."""
     chances = np.concatenate([each.chances for each in scores.values()])
     losses = np.concatenate([each.losses for each in scores.values()])
     return {
@@ -100,5 +103,5 @@ def paired_differences(models: Mapping[str, Scores]) -> list[dict[str, Any]]:
 
 
 def standard_error(sample: Floats) -> float | None:
-    """Of the mean; None if there is only one value."""
+    """The standard error of the mean; None if there is only one value."""
     return float(sample.std(ddof=1) / np.sqrt(len(sample))) if len(sample) > 1 else None

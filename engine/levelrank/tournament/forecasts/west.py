@@ -18,7 +18,8 @@ from levelrank.tournament.forecasts.regression import (
 from levelrank.tournament.kaggle.folder import Event
 from levelrank.tournament.kaggle.season import MissingDataError
 
-ORIGINAL = ("win-share", "point-differential", "schedule-strength", "top-30-wins")
+EVERY_SEASON = ("win-share", "point-differential", "schedule-strength")
+ORIGINAL = (*EVERY_SEASON, "top-30-wins")
 PASSING = ("assists", "assist-turnover-ratio")
 BOUND = 30.0  # on standardised coefficients; it is reached only where wins are perfectly foretold
 
@@ -26,8 +27,8 @@ BOUND = 30.0  # on standardised coefficients; it is reached only where wins are 
 def west(fold: Fold) -> Forecast:
     bracket, notes = fold.event.bracket, []
     plain, squared = _terms(fold.event.season)
-    if PASSING[0] in plain and not _has_box_scores(fold):
-        plain = plain[: -len(PASSING)]
+    if set(PASSING) & set(plain) and not _has_box_scores(fold):
+        plain = tuple(name for name in plain if name not in PASSING)
         notes.append(Note("stand-in", "Without box scores, assists and turnovers are left out."))
 
     def terms(event: Event | None = None) -> Floats:
@@ -35,13 +36,13 @@ def west(fold: Fold) -> Forecast:
         return np.hstack([values[:, : len(plain)], values[:, len(plain) :] ** 2])
 
     def extract(event: Event) -> tuple[Floats, Ints]:
-        if not event.through.max() == event.bracket.rounds == bracket.rounds:
+        if not event.is_finished or event.bracket.rounds != bracket.rounds:
             raise MissingDataError("the tournament is unfinished, or has other rounds.")
         played = np.union1d(event.games.winner, event.games.loser)
         return terms(event)[played], event.through[played].clip(0)
 
     target = terms()
-    earlier = [season for season in fold.folder.tournaments if season < fold.event.season]
+    earlier = fold.folder.tournaments_before(fold.event.season)
     by_season = replace(fold, training=earlier).required_training_data(extract)
     rows, wins = (np.concatenate(part) for part in zip(*by_season.values(), strict=True))
     if any(season not in fold.folder.sagarin for season in [*by_season, fold.event.season]):
@@ -99,11 +100,11 @@ def _terms(season: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The predictors that West used in a season, and those that he also squared."""
     if season < 2010:
         return ORIGINAL, ORIGINAL if season == 2009 else ()
-    return (*ORIGINAL[:3], *PASSING), ("point-differential",)
+    return (*EVERY_SEASON, *PASSING), ("point-differential",)
 
 
 def _has_box_scores(fold: Fold) -> bool:
-    """For this season and the last, so that there is something to train on."""
+    """Whether this season has them, and the last too, so that there is something to train on."""
     try:
         for season in (fold.event.season, fold.event.season - 1):
             if np.isnan(fold.folder.regular(season).column("home_Ast")).all():

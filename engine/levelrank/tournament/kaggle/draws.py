@@ -93,7 +93,8 @@ def _bracket_of_slots(slots: SideTable, seeded: Mapping[str, Entrant]) -> Bracke
     depth = dict.fromkeys(finals, 0)
     for level in range(1, MOST_ROUNDS):
         depth |= {slot: level for slot in names if depth.get(feeds.get(slot, "")) == level - 1}
-    for slot in [slot for slot in names if slot not in depth]:
+    if unreached := [slot for slot in names if slot not in depth]:
+        slot = unreached[0]
         raise fault(slot, f"is in a circle, or over {MOST_ROUNDS} rounds from the final. Mend it.")
     rounds = _rounds(depth, feeds)
 

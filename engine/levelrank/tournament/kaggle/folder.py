@@ -46,6 +46,10 @@ class Event:
         source = f"{examples(files)}, season {self.season}"
         return self.bracket.through_after(self.played.winner, self.played.loser, source)
 
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.through.max() == self.bracket.rounds)
+
 
 class Folder:
     def __init__(self, path: Path, league: str | None, options: Options, needs_draws: bool) -> None:
@@ -77,6 +81,9 @@ class Folder:
                 f"{min(self.seasons)} to {max(self.seasons)}."
             )
         return self.seasons[season]
+
+    def tournaments_before(self, season: int) -> list[int]:
+        return [year for year in self.tournaments if year < season]
 
     def event(self, season: int) -> Event:
         if self.draws is None:

@@ -19,8 +19,9 @@ def locate_table(text: str, folder: Path) -> tuple[Path, str | None] | None:
     """The file and column that FILE[:COLUMN] names. The file is here, or else in the folder."""
     file, _, column = text.rpartition(":")
     for name, chosen in [(text, None), (file, column)]:
-        for path in filter(isfile, [Path(name), folder / name]):
-            return path, chosen
+        for path in (Path(name), folder / name):
+            if isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+                return path, chosen
     return None
 
 

@@ -3,6 +3,7 @@
 A bracket's worth is its expected share of first place: a tie among k entries pays 1/k.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +24,7 @@ BLOCK = 4_000_000  # entries of one working array
 
 def batch_size(count: int) -> int:
     """The tournaments in each batch, so that all batches make at least `count`."""
-    return -(-count // BATCHES)
+    return math.ceil(count / BATCHES)
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,6 @@ class Pool:
         return np.asarray(np.rint(self.values.ravel() / unit), dtype=np.float32)
 
     def best_score(self, values: Floats) -> float:
-        """No bracket scores more."""
+        """An upper bound on any bracket's score: the most valuable pick of every slot."""
         by_slot = values.reshape(self.values.shape)[self.bracket.round] * self.bracket.members
         return float(by_slot.max(axis=1).sum())

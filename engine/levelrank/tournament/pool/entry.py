@@ -55,12 +55,12 @@ def best_entry(outlook: Outlook, entries: int, options: PoolOptions) -> Answer:
         }
         for index, (name, picks) in enumerate(brackets.items())
     }
-    summary = {"entries": entries, "simulations": simulations, "seed": options.seed}
-    about = summary | {"rivals": manner} | figures
-    notes = [Note("result", finding) for finding in _findings(about)]
-    if _is_close_call(about):
+    summary: dict[str, Any] = {"entries": entries, "simulations": simulations, "seed": options.seed}
+    summary |= {"rivals": manner, **figures}
+    notes = [Note("result", finding) for finding in _findings(summary)]
+    if _is_close_call(summary):
         notes.append(CLOSE_CALL)
-    return Answer(outlook.picks_table(found.best, values), {"pool": about}, notes)
+    return Answer(outlook.picks_table(found.best, values), {"pool": summary}, notes)
 
 
 def _is_close_call(summary: dict[str, Any]) -> bool:
