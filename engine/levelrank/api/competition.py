@@ -107,7 +107,7 @@ def season_table(
 
 
 def reading_notes(schedule: Schedule) -> list[Note]:
-    """The reader's notes, told. Of forfeits, only those that standings cannot count need one."""
+    """Tell and return the reader's notes. Only forfeits that standings cannot count get one."""
     notes = [note for note in schedule.played.notes if note.kind != "forfeit"]
     forfeits = schedule.played.skipped.filter(kind="forfeit")
     if (unsettled := len(forfeits) - len(schedule.listed.rows.filter("forfeit"))) > 0:
@@ -146,8 +146,7 @@ def _tables(
     if classes is None and (pair := _class_columns(so_far)):
         classes, source = last_by_team(so_far.games.rows, pair, so_far.positions), "the games"
     if classes is None:
-        home, away = np.hstack([so_far.sides(so_far.played), so_far.sides(so_far.left)])
-        tables = Tables.of_schedule(home, away, members)
+        tables = Tables.of_schedule(*so_far.all_sides, members)
         if not tables.are_named:
             return tables, []
         finding = f"The schedule holds {len(tables.names)} groups that never meet: a table each."
@@ -159,17 +158,17 @@ def _tables(
             f"No team of this season has a conference or class in {source}. Add rows for "
             f"{examples(so_far.teams.filter(members))}."
         )
-    if (homeless := so_far.teams.filter(members & ~tables.members)).is_empty():
+    if (unlisted := so_far.teams.filter(members & ~tables.members)).is_empty():
         return tables, []
     finding = (
-        f"No conference or class in {source} for {counted(len(homeless), 'team')} "
-        f"({examples(homeless)}). They are in no table, but games against them count."
+        f"No conference or class in {source} for {counted(len(unlisted), 'team')} "
+        f"({examples(unlisted)}). They are in no table, but games against them count."
     )
-    return tables, [Note("not listed", finding, len(homeless), advice="Add them to --team-info.")]
+    return tables, [Note("not listed", finding, len(unlisted), advice="Add them to --team-info.")]
 
 
 def _ratings(schedule: Schedule, so_far: SeasonSoFar, options: Options) -> Floats:
-    """For the tie-break. A team that has none comes last."""
+    """Each team's rating, for the tie-break of that name. A team that has none comes last."""
     estimate = season_estimate(schedule, so_far, options)
     if estimate is None:
         return np.zeros(len(so_far.teams))

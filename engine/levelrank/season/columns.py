@@ -42,7 +42,7 @@ def standings_columns(competition: Competition) -> Columns:
 def projection_columns(
     simulation: Simulation, options: ProjectOptions, jobs: int | None
 ) -> tuple[Columns, Columns]:
-    """The figures, and then the chances."""
+    """Run the simulation, and give the columns of figures and the columns of chances."""
     competition = simulation.competition
     tables = competition.tables
     places = min(
@@ -98,7 +98,7 @@ def _heading(competition: Competition) -> Columns:
 
 
 def _record(competition: Competition, scope: str) -> Columns:
-    """Where the rules heed overtime, its losses stand apart from the others, as in 55-23-4."""
+    """Wins, losses and ties. Where the rules heed overtime, its losses stand apart: 55-23-4."""
     counted = {"wins": measures.wins, "losses": measures.losses, "ties": measures.ties}
     record = {name: competition.today.total(measure, scope) for name, measure in counted.items()}
     if competition.points.heeds_overtime:

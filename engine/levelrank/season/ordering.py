@@ -50,23 +50,23 @@ def order(
     Head-to-head rules that stand together look at the same set of teams. Whenever some teams are
     separated, those still level start again from the first rule, with only their own meetings.
     """
-    ladder = _Ladder(seasons, table)
+    sorter = _Sorter(seasons, table)
     head_to_head: list[list[tuple[int, HeadToHead]]] = []
     for is_mutual, run in groupby(enumerate(rules), lambda item: isinstance(item[1], HeadToHead)):
         if is_mutual:
             head_to_head.append([(at, rule) for at, rule in run if isinstance(rule, HeadToHead)])
-            ladder.settle(head_to_head)
+            sorter.settle(head_to_head)
             continue
         for position, rule in run:
             assert isinstance(rule, TeamRule)
-            if len(ladder.level) and ladder.split(ladder.of_level(rule.value(seasons)), position):
-                ladder.settle(head_to_head)
+            if len(sorter.level) and sorter.split(sorter.of_level(rule.value(seasons)), position):
+                sorter.settle(head_to_head)
     if lots is not None:
-        ladder.split(lots.permutation(len(ladder.level)), STILL_LEVEL)
-    return ladder.order()
+        sorter.split(lots.permutation(len(sorter.level)), STILL_LEVEL)
+    return sorter.order()
 
 
-class _Ladder:
+class _Sorter:
     """The order so far. `level` lists the entries that share a slot, sorted by slot."""
 
     def __init__(self, seasons: Seasons, table: Ints) -> None:

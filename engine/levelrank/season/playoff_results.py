@@ -29,7 +29,8 @@ def playoff_results(
         winner=pl.when(home_won).then("home").otherwise("away"),
         loser=pl.when(home_won).then("away").otherwise("home"),
     )
-    wins = Counter(games.filter(pl.col("result") != 0.5)["winner", "loser"].rows())
+    decided = games.filter(pl.col("result") != 0.5)
+    wins = Counter(decided["winner", "loser"].rows())
     positions, names = so_far.positions[teams].tolist(), so_far.teams.gather(teams)
     line_of = {line: line for line in range(bracket.size)}  # by node of the tree, once known
     scores, through, met = {}, bracket.undecided, []
@@ -50,7 +51,7 @@ def playoff_results(
             winner = line_of[bracket.size + slot] = first if won > lost else second
             through[winner] = round_
     pairs = pl.DataFrame(met, games["winner", "loser"].schema, orient="row")
-    fitting = games.filter(pl.col("result") != 0.5).join(pairs, pairs.columns, "semi")
+    fitting = decided.join(pairs, pairs.columns, "semi")
     return PlayoffResults(
         scores, through, _notes(so_far, games.join(fitting, ["file", "line"], "anti"))
     )

@@ -66,12 +66,18 @@ class Playoffs:
 
     @cached_property
     def is_bare(self) -> Bools:
+        """By line: whether it is a place in the whole league."""
         return np.asarray((self.team < 0) & (self.table < 0))
 
     @cached_property
     def is_named(self) -> Bools:
         """By team: whether the bracket names it."""
         return np.isin(np.arange(len(self.tables.number)), self.team)
+
+    @cached_property
+    def is_eligible(self) -> Bools:
+        """By team: whether it could fill a line by its place."""
+        return self.tables.members & ~self.is_named
 
     @cached_property
     def contenders(self) -> Ints:
@@ -87,13 +93,12 @@ class Playoffs:
         """(seasons, lines): the teams, from places in their tables and in the whole league."""
         seasons = np.arange(place.shape[1])
         entrants = np.tile(self.team[:, None], len(seasons))
-        eligible = self.tables.members & ~self.is_named
         for table in np.unique(self.table[self.table >= 0]):
-            teams = np.flatnonzero(eligible & (self.tables.number == table))
+            teams = np.flatnonzero(self.is_eligible & (self.tables.number == table))
             lines = self.table == table
             entrants[lines] = teams[place[teams].argsort(axis=0)[self.place[lines] - 1]]
         if self.is_bare.any():
-            waiting = np.where(eligible[:, None], overall, len(overall) + 1)
+            waiting = np.where(self.is_eligible[:, None], overall, len(overall) + 1)
             waiting[entrants[~self.is_bare], seasons] = len(overall) + 1
             entrants[self.is_bare] = waiting.argsort(axis=0)[self.place[self.is_bare] - 1]
         return entrants.T
@@ -133,7 +138,7 @@ class Playoffs:
 
     def _open_lines(self, in_table: Reach, overall: Reach) -> tuple[Bools, Bools]:
         """(teams, lines): the lines that each team may yet fill; and whether it must fill one."""
-        number, eligible = self.tables.number, self.tables.members & ~self.is_named
+        number, eligible = self.tables.number, self.is_eligible
         if all(
             np.array_equal(each.best[eligible], each.worst[eligible])
             for each in (in_table, overall)
@@ -159,12 +164,13 @@ class Playoffs:
         return within, within.sum(axis=1) > np.maximum(reach.worst - best, 0)
 
     def _require_enough_teams(self) -> None:
-        unnamed = self.tables.number[self.tables.members & ~self.is_named]
+        unnamed = self.tables.number[self.is_eligible]
         in_tables = np.bincount(unnamed, minlength=len(self.tables.names))
         available = np.where(
             self.is_bare, len(unnamed) - np.sum(self.table >= 0), in_tables[self.table]
         )
-        for line in np.flatnonzero(self.place > available)[:1]:
+        if (is_unfilled := self.place > available).any():
+            line = is_unfilled.argmax()
             name = self.bracket.entrants[line].name
             raise InputError(
                 f'--playoffs: no team can fill the line "{name}", which '

@@ -20,7 +20,7 @@ PLAY_INS_FROM, MOST_PLAY_INS = 14, 2
 
 
 class Knockout(NamedTuple):
-    """By game."""
+    """By game: whether it may be one of the playoffs, and whether it can be nothing else."""
 
     is_likely: Bools
     is_sure: Bools

@@ -62,7 +62,10 @@ def without_lapsed_games(so_far: SeasonSoFar) -> SeasonSoFar:
 
 
 def _opens_a_season(fixtures: pl.DataFrame, played: pl.DataFrame) -> bool:
-    """After a mere winter break, fewer games are left, or they are the return games."""
+    """Whether the fixtures are a whole season after a long break.
+
+    After a mere winter break, fewer games are left, or they are the return games.
+    """
     first, last = fixtures.select(pl.min("date")).item(), played.select(pl.max("date")).item()
     if not (first and last) or len(fixtures) < WHOLE_SEASON_SHARE * len(played):
         return False
@@ -82,7 +85,7 @@ def _next_season(so_far: SeasonSoFar, season: Season) -> SeasonSoFar:
 
 
 def _unplayed(fixtures: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
-    """A fixture was played if its teams met on its date.
+    """The fixtures still to play. One was played if its teams met on its date.
 
     If that accounts for most games, the list is the whole season's, and a game that was moved to
     another date is known by its home and away side.

@@ -37,7 +37,7 @@ class SeasonSoFar:
 
     @cached_property
     def positions(self) -> Ints:
-        """Of the season's teams, in `games.teams`."""
+        """Where the season's teams stand in `games.teams`, in ascending order."""
         sides = [rows[side] for rows in (self.played, self.left) for side in ("home", "away")]
         return pl.concat(sides).unique().sort().to_numpy()
 
@@ -51,6 +51,11 @@ class SeasonSoFar:
         rows = pl.concat([self.before, self.played]).filter(~pl.col("forfeit"))
         return Results._make(column[:, 0] for column in results_of(rows.sort(pl.col(*BY_RESULT))))
 
+    @cached_property
+    def all_sides(self) -> tuple[Ints, Ints]:
+        """The home and the away team of every game, played or left."""
+        return self.sides(pl.concat([self.played["home", "away"], self.left["home", "away"]]))
+
     def sides(self, rows: pl.DataFrame) -> tuple[Ints, Ints]:
         home, away = (self.positions.searchsorted(rows[s].to_numpy()) for s in ("home", "away"))
         return home, away
@@ -61,7 +66,8 @@ class SeasonSoFar:
 
 def results_of(rows: pl.DataFrame) -> Results:
     """Played games, as one season."""
-    home, away = (rows[side].fill_null(0).to_numpy()[:, None] for side in OF_RESULT[:2])
+    home = rows["home_score"].fill_null(0).to_numpy()[:, None]
+    away = rows["away_score"].fill_null(0).to_numpy()[:, None]
     overtime = rows.get_column("overtime", default=pl.repeat(REGULATION, len(rows), eager=True))
     return Results(
         2 * rows["result"].to_numpy()[:, None] - 1,
@@ -141,6 +147,10 @@ def _within_one_season(listed: Games, options: Options, looks_ahead: bool) -> Ga
 def _current(
     seasons: Mapping[Season, Games], is_played: pl.Expr, until: date | None, looks_ahead: bool
 ) -> Season:
+    """The latest season that has begun, or with `looks_ahead` the next, if that one is over.
+
+    A season with no games to come is not over while `until` is nearer to it than to the next.
+    """
     keys = list(seasons)
     begun = (at for at in reversed(range(len(keys))) if len(seasons[keys[at]].keep(is_played).rows))
     at = next(begun, 0)

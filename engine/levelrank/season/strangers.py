@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process, utils
 
-from levelrank.arrays import Bools, Ints
+from levelrank.arrays import Bools
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.table import appearances
 from levelrank.notes import Note
@@ -17,17 +17,16 @@ ALIKE = 80  # of 100, for a name to be a slip for another
 
 def strangers_of(so_far: SeasonSoFar) -> Bools:
     """By team: whether it has played no game this season or last, and has few to come."""
-    played, left = _game_counts(so_far)
+    played = appearances(*so_far.sides(so_far.played), len(so_far.teams))
+    left = appearances(*so_far.sides(so_far.left), len(so_far.teams))
     is_new = ~np.isin(so_far.positions, so_far.before["home", "away"].to_numpy())
     return np.asarray(is_new & (played == 0) & (left < FEW_GAMES * np.median(played + left)))
 
 
 def guests_of(so_far: SeasonSoFar) -> Bools:
     """By team: whether it has far fewer games, played and to come, than its opponents have."""
-    home, away = so_far.sides(
-        pl.concat([so_far.played["home", "away"], so_far.left["home", "away"]])
-    )
-    games = np.add(*_game_counts(so_far))
+    home, away = so_far.all_sides
+    games = appearances(home, away, len(so_far.teams))
     of_opponents = np.bincount(np.append(home, away), games[np.append(away, home)]) / games
     return np.asarray((of_opponents >= GUESTS_SHOW_FROM) & (games < FEW_GAMES * of_opponents))
 
@@ -56,7 +55,7 @@ def stranger_notes(so_far: SeasonSoFar, strangers: Bools) -> list[Note]:
 
 def refuse_slips(so_far: SeasonSoFar) -> None:
     """In a league that plays no outsiders, a stranger much like one of its teams is that team."""
-    strangers, games = strangers_of(so_far), np.add(*_game_counts(so_far))
+    strangers, games = strangers_of(so_far), appearances(*so_far.all_sides, len(so_far.teams))
     if (games[~strangers] < np.median(games) / 2).any():
         return
     known = so_far.teams.filter(~strangers).to_list()
@@ -71,11 +70,6 @@ def refuse_slips(so_far: SeasonSoFar) -> None:
                 f'{so_far.games.files[file]}, line {line}: "{name}" has played no game. Did you '
                 f'mean "{near[0]}"? Correct it, or use --rank-only to list the league\'s teams.'
             )
-
-
-def _game_counts(so_far: SeasonSoFar) -> list[Ints]:
-    parts = so_far.played, so_far.left
-    return [appearances(*so_far.sides(rows), len(so_far.teams)) for rows in parts]
 
 
 def _games_of(so_far: SeasonSoFar, teams: Bools) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """Strength of record: the chance that a leading team would have done worse on the same schedule."""
 
+import math
+
 import numpy as np
 
 from levelrank.arrays import Bools, Floats, Ints
@@ -46,7 +48,7 @@ def strength_of_record(estimate: Estimate, reference: Ints, confidence: float) -
         )
 
     random = np.random.default_rng(SEED)
-    batches = min(DRAWS, -(-DRAWS * league.size * most_games // BATCH_ENTRIES))
+    batches = min(DRAWS, math.ceil(DRAWS * league.size * most_games / BATCH_ENTRIES))
     worse = []
     for batch in np.array_split(np.arange(DRAWS), batches):
         draws = estimate.draw(random, len(batch))

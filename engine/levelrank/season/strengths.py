@@ -37,7 +37,8 @@ class Strengths:
     _factor_lock: Lock = field(default_factory=Lock)  # a factor has one scratch space
 
     def __post_init__(self) -> None:
-        for row in np.flatnonzero(~self.estimate.can_forecast(self._pairings))[:1].tolist():
+        if not (is_linked := self.estimate.can_forecast(self._pairings)).all():
+            row = int(is_linked.argmin())
             one, other = self.so_far.games.teams.gather([*self._rows["home", "away"].row(row)])
             raise FitError(f"No chain of this season's games links {one} and {other} yet. {REMEDY}")
         if np.isnan(self.estimate.dof):
