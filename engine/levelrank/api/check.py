@@ -80,7 +80,7 @@ def _guarded(findings: Iterator[Finding]) -> Iterator[Finding]:
 
 
 def _skipped(games: Games) -> list[Finding]:
-    """Second copies of a game lose nothing, so the notes' count of them is enough."""
+    """The rows left out, but for second copies of a game: the notes' count of those is enough."""
     lost = games.skipped.filter(~pl.col("kind").is_in(["other side", "overlap"]))
     kind = pl.when(kind="bad").then(pl.lit("bad row")).otherwise(pl.lit("skipped"))
     return lost.select(kind.alias("kind"), "file", "line", detail="reason").to_dicts()
@@ -141,7 +141,8 @@ def _network(games: Games, options: Options) -> Iterator[Finding]:
 
 def _blunder(game: dict[str, Any]) -> str:
     if "result" in game:
-        winner, loser = (game["home"], game["away"])[:: 1 if game["result"] else -1]
+        home, away = game["home"], game["away"]
+        winner, loser = (home, away) if game["result"] else (away, home)
         return f"{winner} beat {loser}, which the other games make very unlikely. Check the sides."
     score = f"{game['home']} {game['home_score']:g}, {game['away']} {game['away_score']:g}"
     if abs(game.get("studentized_total") or 0) > abs(game["studentized"] or 0):

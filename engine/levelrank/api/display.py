@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_ROWS = 15
-FIGURES = ("rating", "se", "low", "high")
 
 
 def as_text(fit: SeasonFit, seasons: int, notes: int) -> str:
@@ -84,7 +83,8 @@ def _cells(fit: SeasonFit) -> list[list[str]]:
     """The headings and the first rows of the table, as text."""
     top = fit.table.head(MOST_ROWS)
     names = ["group"] if top["group"].n_unique() > 1 else []
-    names += ["rank", "team", *(FIGURES if fit.has_errors else FIGURES[:1]), "games"]
+    errors = ["se", "low", "high"] if fit.has_errors else []
+    names += ["rank", "team", "rating", *errors, "games"]
     return [names] + [[_cell(value) for value in row] for row in top.select(names).rows()]
 
 

@@ -232,9 +232,8 @@ def merged_notes(notes: Iterable[tuple[Season, Sequence[Note]]]) -> list[Note]:
     for season, own in listed:
         for note in own:
             about[note].append(season)
-    return [
-        note
-        if len(seasons) == len(listed)
-        else note.about(f"Season{'s' * (len(seasons) > 1)} {examples(seasons)}")
-        for note, seasons in about.items()
-    ]
+    merged = []
+    for note, seasons in about.items():
+        subject = f"{'Seasons' if len(seasons) > 1 else 'Season'} {examples(seasons)}"
+        merged.append(note if len(seasons) == len(listed) else note.about(subject))
+    return merged

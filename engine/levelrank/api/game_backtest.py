@@ -11,7 +11,7 @@ from levelrank.evaluation.elo import elo_forecasts
 from levelrank.evaluation.report import Report
 from levelrank.evaluation.walk_forward import model_forecasts
 from levelrank.games.read import read_games
-from levelrank.games.seasons import LONGEST_SEASON, split_seasons
+from levelrank.games.seasons import split_seasons
 from levelrank.games.table import Games
 from levelrank.inference.advice import half_life_notes
 from levelrank.notes import Note, texts
@@ -26,7 +26,7 @@ def backtest_games(
     source: Any, settings: AnyBacktestOptions, options: Options
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
     """The table that was asked for, and the summary."""
-    models = model_names(settings, options)
+    models = _model_names(settings, options)
     games = read_games(source, options, benchmark=settings.benchmark)
     tell(games.notes)
     calendar = _calendar(games, settings, options)
@@ -52,7 +52,7 @@ def backtest_games(
     return _chosen_table(report, settings), summary
 
 
-def model_names(settings: AnyBacktestOptions, options: Options) -> list[str]:
+def _model_names(settings: AnyBacktestOptions, options: Options) -> list[str]:
     """The models to score, each once."""
     known = [*MODELS, ELO]
     names = [str(name).lower().replace("_", "-") for name in settings.model]
@@ -86,7 +86,7 @@ def _calendar(games: Games, settings: AnyBacktestOptions, options: Options) -> C
 def _benchmark(
     calendar: Calendar, name: str | None
 ) -> tuple[dict[str, pl.DataFrame], pl.Series, list[Note]]:
-    """Its chances by its name, and which tested games are scored: those for which it has any."""
+    """The benchmark's chances by its name, and by tested game whether it has any to score."""
     rows = calendar.games.rows.slice(calendar.bounds[0])
     if name is None:
         return {}, pl.repeat(True, len(rows), eager=True), []
@@ -111,7 +111,7 @@ def _benchmark(
 
 
 def _options_for(model: str, options: Options) -> Options:
-    """Several models share one command line, and each heeds only the options that it takes."""
+    """The options without those of other models, since all share one command line."""
     unset = {name: getattr(Options, name) for name in options_not_taken(model)}
     return replace(options, model=model, season=None, **unset)
 
@@ -125,11 +125,9 @@ def _idle_notes(models: list[str], options: Options) -> list[Note]:
 
 def _memory_notes(calendar: Calendar, options: Options) -> list[Note]:
     """Say so if a model of one season remembers less, or more, than might be thought."""
-    rows = calendar.games.rows
     if options.half_life:
-        return half_life_notes(calendar.games, [rows["season"][-1]], options)
-    is_long = rows["season"].has_nulls() and rows["date"][-1] - rows["date"][0] > LONGEST_SEASON
-    if not is_long or options.all_together or MODELS[options.model].spans_seasons:
+        return half_life_notes(calendar.games, [calendar.games.rows["season"][-1]], options)
+    if not calendar.lacks_seasons or options.all_together or MODELS[options.model].spans_seasons:
         return []
     finding = "The games name no season, so each fit counts all earlier years alike."
     return [Note("no seasons", finding, advice="Use --half-life DAYS or --season-starts MM-DD.")]

@@ -110,10 +110,10 @@ def history(
         count = counted(len(failed), "date")
         finding = f"No fit for {count} ({examples(failed)})."
         tell([Note("no fit", finding, len(failed), advice=failed[max(failed)].message)])
-    if adrift := [day for (_, day), fit in fits.items() if fit.anchors < len(settings.anchor)]:
-        count = counted(len(adrift), "date")
-        finding = f"On {count} ({examples(adrift)}) an anchor had no games yet, and fixes nothing."
-        tell([Note("idle anchor", finding, len(adrift))])
+    if early := [day for (_, day), fit in fits.items() if fit.anchors < len(settings.anchor)]:
+        count = counted(len(early), "date")
+        finding = f"On {count} ({examples(early)}) an anchor had no games yet, and fixes nothing."
+        tell([Note("idle anchor", finding, len(early))])
     last_notes = {season: fit.notes for (season, _), fit in fits.items()}
     tell(merged_notes(last_notes.items()) + settings.idle_notes())
     tell(half_life_notes(read, list(chosen), settings))

@@ -83,14 +83,14 @@ def project(games: TableSource, **options: Unpack[ProjectKeywords]) -> SummaryTa
 def projection_of(
     schedule: Schedule, options: Options, rules: ProjectOptions, fit: Fit | None = None
 ) -> SummaryTable:
-    """The projection of games that are already read, and perhaps fitted with the same options."""
-    options = replace(
-        options, until=rules.until or options.until, model=rules.model or options.model
-    )
+    """The projection of games that are already read, and perhaps fitted with the same options.
+
+    The model and the day are those of `options`, so that a `fit` knows of no later games.
+    """
     read = reading_notes(schedule)
     so_far = without_lapsed_games(_with_games_left(schedule, options, rules))
     # The tie-break by rating goes by this season alone, as it does in the standings.
-    for_table = options if not spans_seasons(options) else replace(options, model=Options.model)
+    for_table = replace(options, model=Options.model) if spans_seasons(options) else options
     competition, facts, notes = competition_of(schedule, so_far, for_table, rules)
     playoffs, playoff_notes = _playoffs(schedule, competition, rules)
     notes += playoff_notes + options.idle_notes()
@@ -162,11 +162,11 @@ def _estimate(
             "forecast from. Add earlier results, such as last season's."
         )
     last = next(reversed(seasons))
-    if not spans_seasons(options):
-        seasons, rated = {last: seasons[last]}, np.arange(len(known.teams))
-    else:
+    if spans_seasons(options):
         sides = pl.concat(games.rows["home", "away"] for games in seasons.values())
         rated = np.union1d(sides.to_numpy(), so_far.positions)
+    else:
+        seasons, rated = {last: seasons[last]}, np.arange(len(known.teams))
     if len(rated) < len(known.teams):
         seasons = {season: _of_teams(games, rated) for season, games in seasons.items()}
     elif fit and last in fit.seasons:

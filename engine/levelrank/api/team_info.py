@@ -58,6 +58,6 @@ def _with_rank_within(table: pl.DataFrame, classes: pl.Series) -> tuple[pl.DataF
         return table, []
     finding = (
         f"No rank within their class for {counted(len(strays), 'team')} ({examples(strays)}): no "
-        f"chain of games links them to most of it{' on some dates' * ('date' in when)}."
+        f"chain of games links them to most of it{' on some dates' if 'date' in when else ''}."
     )
     return table, [Note("apart from class", finding, len(strays))]

@@ -137,7 +137,7 @@ def _outlook(
 
 
 def _require_one_source(data: Any, settings: FieldOptions) -> None:
-    """Of the forecast, and of the bracket."""
+    """Refuse several models, and a bracket that both or neither of DATA and --bracket give."""
     if len(settings.model) > 1:
         raise InputError("Give one --model. `levelrank backtest` compares several.")
     if settings.bracket is None and not is_folder(data):
@@ -152,7 +152,7 @@ def _require_one_source(data: Any, settings: FieldOptions) -> None:
 
 
 def _result(answer: Answer, outlooks: Sequence[Outlook]) -> TournamentTable:
-    """The outlooks' notes have been told already."""
+    """The table with its summary. It tells only the answer's notes: the rest have been told."""
     tell(answer.notes)
     notes = [*(note for outlook in outlooks for note in outlook.notes), *answer.notes]
     summary = {"fits": [each.fit for each in outlooks], **answer.figures, "notes": texts(notes)}

@@ -46,11 +46,17 @@ class Calendar:
         days = self.games.rows["date"].to_numpy()
         return np.append(days.searchsorted(self.starts), len(days))
 
+    @property
+    def lacks_seasons(self) -> bool:
+        """Whether the games name no season, though they run for longer than any does."""
+        days = self.games.rows["date"]
+        return self.games.rows["season"].has_nulls() and days[-1] - days[0] > LONGEST_SEASON
+
     def tested(self) -> pl.DataFrame:
         """The tested games as they are reported, with each one's week of its season."""
         rows, teams = self.games.rows, self.games.teams
         day = pl.col("date")
-        if rows["season"].has_nulls() and rows["date"][-1] - rows["date"][0] > LONGEST_SEASON:
+        if self.lacks_seasons:
             rows = rows.with_columns(season=day.dt.year().cast(pl.Int64))
         rows = rows.with_columns(week=(day - day.min().over("season")).dt.total_days() // 7 + 1)
         rows = rows.slice(self.bounds[0])

@@ -74,7 +74,7 @@ def calibration(scores: pl.DataFrame) -> pl.DataFrame:
 
 
 def strong_favourites(scores: pl.DataFrame) -> pl.DataFrame:
-    """The same for all the favourites that were given over 80%."""
+    """As `calibration`, in one bin of all the favourites that were given over 80%."""
     return _reliability(scores.filter(pl.col("favourite_probability") > STRONG_FAVOURITE))
 
 

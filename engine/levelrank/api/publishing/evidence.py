@@ -149,7 +149,7 @@ def _compact(estimate: Estimate, variance: Floats, confidence: float) -> _PairEr
 
 
 def _logarithms(errors: Floats) -> Floats:
-    """So that a fixed number of decimals gives every error the same relative precision."""
+    """Errors are kept as logarithms, so that rounding leaves all the same relative precision."""
     return np.asarray(np.log(np.where(errors > 0, errors, np.nan)))
 
 

@@ -30,7 +30,7 @@ class Outlook:
         self._fits: dict[str, Fit] = {}
 
     def standings(self, model: str, rules: StandingsOptions) -> SummaryTable:
-        return standings_of(self.schedule, replace(self.options, model=model), rules)
+        return standings_of(self.schedule, self._under(model), rules)
 
     def projection(self, model: str, rules: ProjectOptions) -> SummaryTable:
         return projection_of(self.schedule, self._under(model), rules, self._fits.get(model))
@@ -48,7 +48,7 @@ class Outlook:
         return replace(self.options, model=model)
 
     def _fit(self, options: Options) -> Fit:
-        """Of the latest season that has games. It is kept for the projection."""
+        """Fit the latest season that has games. The fit is kept for the projection."""
         games = self.schedule.played
         last, own = list(split_seasons(games, options).items())[-1]
         seasons = seasons_up_to(last, games, options) if spans_seasons(options) else {last: own}
@@ -56,7 +56,7 @@ class Outlook:
         return self._fits[options.model]
 
     def _coming_games(self, fixtures: Any, options: Options) -> pl.DataFrame:
-        """Playoffs count too. A game whose day has passed without a result is not coming."""
+        """The games to come, playoffs too, but none whose day has passed without a result."""
         listed = self.schedule.listed
         so_far = season_so_far(listed, options, None, looks_ahead=fixtures is None)
         is_played = played_by(options.until)

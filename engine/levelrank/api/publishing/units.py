@@ -83,7 +83,7 @@ class Portion:
         return cls(sizes, rows, games.teams.filter(is_named), games.files)
 
     def digest(self) -> str:
-        """The same for the same games, wherever they stand in the files."""
+        """A hash that is equal for equal games, wherever they stand in the files."""
         rows = self.rows.drop("file", "line")
         digest = hashlib.sha256(repr((self.sizes, rows.schema, self.teams.to_list())).encode())
         digest.update(rows.hash_rows().to_numpy().tobytes())
@@ -138,7 +138,7 @@ class Directory:
         return replace(note, places=self.games.places(rows))
 
     def with_line_columns(self, table: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        """The same for a table of games, which gains the column `file`."""
+        """As `with_lines`, for a table of games, which gains the column `file`."""
         places = self.games.rows.select("file", "line")[table["line"] + first_row]
         files = pl.Series("file", self.games.files).gather(places["file"])
         return table.with_columns(files, places["line"])
