@@ -20,12 +20,10 @@ LEAGUES = {
         ("tennis", "elo"),
     ],
 )
-def test_backtest(race, benchmark, data, tmp_path, league, model):
+def test_backtest(race, data, tmp_path, league, model):
     file, options = LEAGUES[league]
     output = tmp_path / "totals.csv"
     command = ["backtest", data / "forecast" / file, *options.split(), "--model", model, "--totals"]
     arguments = ["-m", "levelrank_jobs", *command, "-o", output]
     race(f"`backtest` on {league}, day by day", f"`{model}`", "ours.command", arguments=arguments)
-    log_loss = pl.read_csv(output)["log_loss"].item()
-    benchmark.extra_info["answer"] = f"log loss {log_loss:.4f}"
-    assert log_loss < 0.65
+    assert pl.read_csv(output)["log_loss"].item() < 0.65

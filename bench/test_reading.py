@@ -59,7 +59,7 @@ def test_a_million_games_against_read_csv(benchmark, tmp_path, teams):
     ours, bare = timed_reading(benchmark, path, 10**6, 7), best_seconds(pl.read_csv, path)
     benchmark.extra_info["finding"] = (
         f"A CSV of 1,000,000 games and {teams:,} teams is read and checked in {ours:.2f} s, "
-        f"{ours / bare:.1f} times a bare `polars.read_csv` (the aim is at most 3)."
+        f"{ours / bare:.1f} times a bare `polars.read_csv`."
     )
 
 
@@ -70,7 +70,7 @@ def test_ten_times_the_games(benchmark, tmp_path, ending):
     memory = added_memory(large) / added_memory(small)
     benchmark.extra_info["finding"] = (
         f"From .{ending}, reading 10,000,000 games takes {seconds:.1f} times as long as "
-        f"1,000,000, and {memory:.1f} times the memory (the aim is at most 12)."
+        f"1,000,000, and {memory:.1f} times the memory."
     )
 
 

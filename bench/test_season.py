@@ -36,7 +36,7 @@ def test_replays(benchmark, data, league, share):
     bands = {name: season.calibration(replays, name) for name in ("first", "bottom_3")}
     counts = {
         name: ", ".join(
-            f"{came} of {due:.1f}" for due, came in table.select("expected", "happened").rows()
+            f"{came} ({due:.1f})" for due, came in table.select("expected", "happened").rows()
         )
         for name, table in bands.items()
     }
@@ -44,8 +44,9 @@ def test_replays(benchmark, data, league, share):
     benchmark.extra_info["finding"] = (
         f"{league}, {seasons[0]} to {seasons[-1]}, replayed from {share:.0%} of the way through: "
         f"90% ranges held {season.coverage(replays):.1%} of {len(replays):,} teams' wins. "
-        f"By rising band of chance, first places were {counts['first']} expected, "
-        f"and places in the bottom three {counts['bottom_3']}."
+        "Of the teams given under 2%, 2–10%, 10–30%, 30–60% and more, so many came first, with "
+        f"the number expected in brackets: {counts['first']}; and in the bottom three: "
+        f"{counts['bottom_3']}."
     )
     print(benchmark.extra_info["finding"])
     assert 0.87 <= season.coverage(replays) <= 0.95
