@@ -17,7 +17,8 @@ from levelrank.errors import InputError
 from levelrank.games.formats import database
 from levelrank.games.formats.digests import recorded_reads
 from levelrank.games.formats.servers import parse_uri, without_password
-from levelrank.games.read import read_games, source_digests
+from levelrank.games.gather import source_digests
+from levelrank.games.read import read_games
 from levelrank.options import Options
 from tests.conftest import need
 from tests.games.samples import listed, skipped

@@ -6,7 +6,8 @@ import pytest
 
 from levelrank.errors import InputError
 from levelrank.games.formats.digests import recorded_reads
-from levelrank.games.read import read_games, read_schedule, source_digests
+from levelrank.games.gather import source_digests
+from levelrank.games.read import read_games, read_schedule
 from levelrank.games.side_tables.fixtures import read_fixtures
 from levelrank.options import Options
 from tests.games.samples import HEADER, listed, skipped

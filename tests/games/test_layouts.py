@@ -1,7 +1,8 @@
 import pytest
 
 from levelrank.errors import InputError
-from levelrank.games.read import read_games, source_paths
+from levelrank.games.gather import source_paths
+from levelrank.games.read import read_games
 from levelrank.options import Options
 from tests.games.samples import HEADER, days, listed, skipped
 

@@ -18,7 +18,7 @@ from levelrank.games.cleaning.stray_dates import stray_date_notes
 from levelrank.games.columns.hints import NoResultsError
 from levelrank.games.columns.listing import WORKING_COLUMNS
 from levelrank.games.formats.sheet import Sheet
-from levelrank.games.gather import gather, open_all, source_digests, source_paths
+from levelrank.games.gather import gather, open_all, source_paths
 from levelrank.games.side_tables.classes import with_classes, with_outsiders
 from levelrank.games.side_tables.divisions import (
     with_divisions,
@@ -37,7 +37,6 @@ __all__ = [
     "read_any_games",
     "read_games",
     "read_schedule",
-    "source_digests",
     "source_paths",
 ]
 

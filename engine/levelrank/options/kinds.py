@@ -110,6 +110,12 @@ def as_list(value: Any) -> list[Any]:
     return [part.strip() if isinstance(part, str) else part for some in parts for part in some]
 
 
+def _as_switch(value: Any) -> bool:
+    if value not in (False, True):
+        raise ValueError
+    return bool(value)
+
+
 def _as_whole(value: Any) -> int:
     return int(converted(value, Whole))
 
@@ -153,7 +159,7 @@ def _as_workers(value: Any) -> float:
     return as_number(value)
 
 
-Switch = Annotated[bool, Kind("true or false", lambda value: bool((False, True).index(value)))]
+Switch = Annotated[bool, Kind("true or false", _as_switch)]
 Text = Annotated[str, Kind("some text", str)]
 Label = Annotated[str, Kind("a year or a name", str, "str | int")]
 Positive = Annotated[float, number("a number above zero", gt=0)]

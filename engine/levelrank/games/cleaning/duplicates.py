@@ -71,9 +71,14 @@ def _merge_sides(rows: pl.DataFrame, omissions: Omissions, notes: list[Note]) ->
     by_low = pl.col("listed_home") == _in_order
     low, high = listed.filter(by_low), listed.filter(~by_low)
     game = ["scope", "season", "game_id", *PAIR]
-    rounds = [[*game, "day", *OUTCOME, "host"], [*game, "day", *OUTCOME], [*game, "day"]]
+    rounds = [
+        [*game, "day", *OUTCOME, "host"],  # the rows agree
+        [*game, "day", *OUTCOME],  # they differ on the site
+        [*game, "day"],  # on the score
+        [*game, *OUTCOME],  # on the day
+    ]
     pairs: list[pl.DataFrame] = []
-    for keys in [*rounds, [*game, *OUTCOME]]:
+    for keys in rounds:
         matched = _match(low, high, keys)
         # Rows that differ may be two games, unless a day or an id ties them together or the file
         # plainly lists its games twice.

@@ -25,9 +25,9 @@ def with_mirrored_teams_merged(games: Games, numbered: Bools) -> Games:
     has_log[games.rows.select(_side("home", "away")).to_series().to_numpy()] = True
     if (has_log | (numbered & numbered[has_log].all())).all():
         return games
-    same = _same_teams(games.rows, games.teams).filter(
-        ~(pl.lit(pl.Series(numbered)).gather("alias") & pl.lit(pl.Series(numbered)).gather("team"))
-    )
+    has_id = pl.lit(pl.Series(numbered))
+    same = _same_teams(games.rows, games.teams)
+    same = same.filter(~(has_id.gather("alias") & has_id.gather("team")))
     if same.is_empty():
         return games
     named = same.select(

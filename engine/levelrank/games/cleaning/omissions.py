@@ -34,7 +34,7 @@ class Omissions:
     files: list[str] = field(default_factory=list)
     parts: list[pl.DataFrame] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)  # each file's rows, apart from empty ones
-    remedies: list[str] = field(default_factory=list)
+    remedy: str = ""  # for the first file in which most cells of a column cannot be read
 
     def add_file(self, name: str, listing: Listing) -> None:
         """Take in the next file, with the rows that its listing left out."""
@@ -42,7 +42,7 @@ class Omissions:
         self.parts += [part.select(file.alias("file"), pl.all()) for part in listing.left_out]
         self.files.append(name)
         self.sizes.append(len(listing.rows) + sum(map(len, listing.left_out)))
-        self.remedies += filter(None, [listing.remedy])
+        self.remedy = self.remedy or listing.remedy
 
     def add(self, rows: pl.DataFrame, kind: str, reason: str | pl.Expr) -> None:
         """Record rows, which have a file and a line. A bad row's reason includes its remedy."""
@@ -90,11 +90,13 @@ class Omissions:
         if len(more := bad.slice(MOST_SHOWN)):
             where = listed(places(self.files, more))
             report.append(f"And {counted(len(more), 'more row')} ({where}).")
-        for file, count in spoilt[:1]:
+        if spoilt:
+            file, count = spoilt[0]
             if count > 1:
                 told = f"{count:,} of the {self.sizes[file]:,} rows of {self.files[file]}"
                 report.append(f"That is {told}, too many to skip.")
-        report += self.remedies[:1]
+        if self.remedy:
+            report.append(self.remedy)
         if can_skip and not spoilt:
             report.append(
                 f"To go on without {'them' if len(bad) > 1 else 'it'}, use --skip-bad-rows."

@@ -104,7 +104,7 @@ def _likeliest(
         lambda pair: pair.measure == measure(pair.headings[1]),
         lambda pair: pair.headings[0] == own_heading,
         lambda pair: -contradicted(pair),
-        lambda pair: any(all(word in h for h in pair.headings) for word in SCORE_WORDS[:-1]),
+        _share_a_score_word,
         lambda pair: not any(_make_up(pair, other) for other in pairs),
     ]
     for test in tests:
@@ -114,6 +114,11 @@ def _likeliest(
     for pair in pairs:
         different.setdefault(pair.first.tobytes() + pair.second.tobytes(), pair)
     return list(different.values())
+
+
+def _share_a_score_word(pair: ScorePair) -> bool:
+    words = (word for word in SCORE_WORDS if len(word) > 1)  # a "g" may be in any heading
+    return any(all(word in heading for heading in pair.headings) for word in words)
 
 
 def _are_league_points(first: Floats, second: Floats) -> bool:

@@ -106,9 +106,8 @@ def _partners(ids: pl.Series | None, rows: int) -> pl.Series:
 
 def sides_of_winner(sheet: Sheet) -> dict[str, int]:
     """The two columns that a winner's column points to, by their teams or by their headings."""
-    if (
-        winner := sheet.find("winner", "winnername", "winningteam", "result", "preference", "vote")
-    ) is None:
+    winner = sheet.find("winner", "winnername", "winningteam", "result", "preference", "vote")
+    if winner is None:
         return {}
     top = sheet.cells.head(SAMPLE_ROWS).get_columns()[:MOST_COMPARED]
     texts = [as_text(cells).fill_null("").str.strip_chars().str.to_lowercase() for cells in top]

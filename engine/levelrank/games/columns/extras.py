@@ -47,7 +47,9 @@ def read_extras(
 
 def _pair(sheet: Sheet, layout: Layout, name: str) -> tuple[int, int] | None:
     """The two sides' columns, such as home_rest and away_rest, or rest and opp_rest in a log."""
-    own = layout.first.compounds(key(name)) + [key(name)] * layout.listed_twice
+    own = layout.first.compounds(key(name))
+    if layout.listed_twice:
+        own.append(key(name))
     first, second = sheet.find(*own), sheet.find(*layout.second.compounds(key(name)))
     return None if first is None or second is None else (first, second)
 

@@ -158,10 +158,11 @@ def spare_numbers(columns: GameColumns) -> dict[int, Floats]:
 def wrong_column(columns: GameColumns, role: str) -> str:
     """What to do when most cells of a column cannot be read."""
     sheet, label = columns.sheet, columns.label(role)
-    for at in columns.unused() if role in columns.score_roles else ():
-        if _says_who_won(columns, at):
-            options = f"{ignoring(columns.score_roles)} {choosing(sheet, 'result', at)}"
-            return f"To go by {sheet.label(at)} alone, use {options}."
+    if role in columns.score_roles:
+        for at in columns.unused():
+            if _says_who_won(columns, at):
+                options = f"{ignoring(columns.score_roles)} {choosing(sheet, 'result', at)}"
+                return f"To go by {sheet.label(at)} alone, use {options}."
     if role in OPTIONAL_ROLES:
         return f"To go on without the column {label}, use {ignoring([role])}."
     return f"If {label} is the wrong column, use --column {role}=NAME. {sheet.listing()}"

@@ -53,12 +53,13 @@ def _are_ranks(sieve: Sieve, names: pl.Series, bare: pl.Series, sides: Ints) -> 
         return False
     if columns.layout.listed_twice and not marked[sides[0]].any():
         sides = sides[1:]  # a log ranks only its opponents
-    elif names.str.extract(RANK_MARK).drop_nulls().n_unique() < LEAST_RANKS or not _also_bare(
-        bare, marked
-    ):
-        return False
-    for role in columns.positions.keys() & DATE_ROLES:
-        days = np.tile(distinct(columns[role])[1][sieve.kept], len(sides))
-        seen = pl.DataFrame({"day": days, "team": team[sides.ravel()], "spelling": sides.ravel()})
-        return seen.n_unique() == seen.n_unique(["day", "team"])
-    return True
+    else:
+        ranks = names.str.extract(RANK_MARK).drop_nulls()
+        if ranks.n_unique() < LEAST_RANKS or not _also_bare(bare, marked):
+            return False
+    date_role = next((role for role in DATE_ROLES if role in columns), None)
+    if date_role is None:
+        return True
+    days = np.tile(distinct(columns[date_role])[1][sieve.kept], len(sides))
+    seen = pl.DataFrame({"day": days, "team": team[sides.ravel()], "spelling": sides.ravel()})
+    return seen.n_unique() == seen.n_unique(["day", "team"])

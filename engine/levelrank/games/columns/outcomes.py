@@ -104,6 +104,7 @@ def _from_scores(
     """The scores and the result. Adds to `unplayed`, `forfeit` and `faults`."""
     roles = columns.score_roles
     (first, first_wrong), (second, second_wrong) = read_scores(columns)
+    # 1, 0.5 or 0, summed in bytes so as to make only one array of floats.
     result = ((first > second).view(np.int8) + (first >= second)) * 0.5
     if (missing := np.isnan(first) | np.isnan(second)).any():
         result[missing] = np.nan

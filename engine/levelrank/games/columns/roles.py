@@ -77,12 +77,9 @@ def find_columns(sheet: Sheet, chosen: Mapping[str, str], need_results: bool) ->
     sheet, published = completing.with_publishers_roles(sheet, chosen)
     fixed |= published
     best = _best_reading(sheet, fixed, chosen)
-    if (
-        best is None
-        and not fixed.keys() & SIDE_ROLES
-        and (sides := completing.sides_of_winner(sheet))
-    ):
-        best = _best_reading(sheet, sides | fixed, chosen)
+    if best is None and fixed.keys().isdisjoint(SIDE_ROLES):
+        sides = completing.sides_of_winner(sheet)
+        best = _best_reading(sheet, sides | fixed, chosen) if sides else None
     if best is None:
         best = _best_reading(completing.with_other_sides(sheet), fixed, chosen)
     if best is None:
@@ -167,7 +164,8 @@ def _reading(
             agreement.refuse_league_points(columns)
         return agreement.checked_by_result(columns, result)
     found = {role: ats[0] for role, ats in zip(roles, (firsts, seconds), strict=True) if ats}
-    found |= {} if result is None else {"result": result.position}
+    if result is not None:
+        found["result"] = result.position
     columns = replace(columns, positions={**columns.positions, **found})
     if not (columns.has_results or "result" in settled):
         flagged = completing.result_of_flags(sheet, layout)

@@ -28,7 +28,9 @@ def shared_roles(
     """`free` are the headings that no side has taken, and `settled` the roles of --column."""
     layout = columns.layout
     unused = {heading: at for at, heading in reversed(free.items())}
-    skipped = {*settled, "result", *(DATE_ROLES if settled & set(DATE_ROLES) else ())}
+    skipped = {*settled, "result"}
+    if not settled.isdisjoint(DATE_ROLES):
+        skipped.update(DATE_ROLES)
     # In "3-1" the first number is surely the first side's only if that side is written first.
     if has_scores or layout.listed_twice or not (layout.first_in_score or columns.sides_in_order):
         skipped.add("score")
@@ -39,7 +41,9 @@ def shared_roles(
         taken = {part: unused.pop(part) for part in ("year", "month", "day")}
     shared = SHARED | ({"location": (TEAM1_SITE,)} if layout.home_by == "neutral" else {})
     for role, headings in shared.items():
-        for heading in () if role in skipped else headings:
+        if role in skipped:
+            continue
+        for heading in headings:
             if heading in unused and _suits(columns, role, unused[heading]):
                 taken[role] = unused.pop(heading)
                 break

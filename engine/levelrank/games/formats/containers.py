@@ -149,12 +149,10 @@ def _plain_text(name: str, data: bytes) -> tuple[bytes, tuple[Note, ...]]:
         text = CODE_FENCE.sub(b"", text)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. It needs a header and at least one row.")
-    note = Note(
-        "encoding",
-        f"{name} was read as Windows-1252.",
-        advice="If names look wrong, save it as UTF-8.",
-    )
-    return text, (note,) * (decoded.encoding == "cp1252")
+    if decoded.encoding != "cp1252":
+        return text, ()
+    advice = "If names look wrong, save it as UTF-8."
+    return text, (Note("encoding", f"{name} was read as Windows-1252.", advice=advice),)
 
 
 def _open_frame(frame: Any, name: str) -> Sheet:

@@ -19,7 +19,8 @@ from levelrank.games.formats.ragged import CUT_SHORT, is_cut_short, lines_up, us
 from levelrank.games.formats.sheet import SAMPLE_ROWS, Expected, Sheet, key, refuse_large
 from levelrank.notes import Note, on_lines
 
-SEPARATORS = ",;\t| "
+MARKS = ",;\t|"
+SEPARATORS = MARKS + " "
 SAMPLE_BYTES = 2**16
 CELL_SHAPES = {
     pl.Int32: r"(-?\d+\n)+",
@@ -53,12 +54,12 @@ def sniff(name: str, text: bytes, expected: Expected) -> Dialect:
         by_number = expected.positions and all(
             len(d.header) <= max(expected.positions) for d in dialects
         )
-        spaced = by_number or (mostly_known and not set(SEPARATORS[:-1]) & set("".join(header)))
+        spaced = by_number or (mostly_known and set(MARKS).isdisjoint("".join(header)))
         if separator != " " or spaced:
-            split = (
-                sorted(map(len, rows))[len(rows) // 2] if at == NO_HEADER and rows else len(header)
-            )
-            dialects.append(Dialect(separator, header, first, last, hits, split))
+            width = len(header)
+            if at == NO_HEADER and rows:
+                width = sorted(map(len, rows))[len(rows) // 2]
+            dialects.append(Dialect(separator, header, first, last, hits, width))
         if hits >= 4:
             break
     best = max(dialects, key=lambda dialect: (dialect.hits, dialect.usual_width))

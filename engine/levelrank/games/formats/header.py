@@ -22,19 +22,19 @@ def find_header(rows: Rows, expected: Expected) -> tuple[int, int]:
     """
     if expected.no_header or not rows:
         return 0, NO_HEADER
-    best = (0, 0, 0, 0)
+    best_merit, best_row, best_hits = (0, 0), 0, 0
     for at, row in enumerate(rows[:HEADER_WITHIN]):
         filled = {place: cell for place, cell in enumerate(row) if cell and not cell.isspace()}
         hits = expected.hits(filled.values())
         by_chance = hits == 1 and any(map(FIGURES.fullmatch, filled.values()))  # a cell "Home"
         width = max(filled, default=0) + 1 if 2 * len(filled) > len(row) else len(filled)
-        best = max(best, (0 if by_chance else hits, width, -at, hits))
+        if (merit := (0 if by_chance else hits, width)) > best_merit:
+            best_merit, best_row, best_hits = merit, at, hits
         if hits >= 4:  # no title has so many
             break
-    hits, at = best[3], -best[2]
-    if (expected.bare and not hits) or _is_data(rows, at, hits, expected.positions):
+    if (expected.bare and not best_hits) or _is_data(rows, best_row, best_hits, expected.positions):
         return 0, NO_HEADER
-    return hits, at
+    return best_hits, best_row
 
 
 def _is_data(rows: Rows, at: int, hits: int, positions: Sequence[int]) -> bool:

@@ -19,7 +19,8 @@ from levelrank.games.formats.servers import Server, is_uri, parse_uri, without_p
 
 STDIN = Path("-")
 SQLITE_MAGIC = b"SQLite format 3\0"
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP_MAGIC = b"PK\x03\x04"  # XLSX and ODS
+WORKBOOK_MAGIC = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")  # or XLS
 SIDE_FILE = re.compile(r"(?i)teams|seasons\.")  # may complete a games file that lies beside it
 MOST_BYTES = 2 * 2**30
 # Real tables shrink 5 to 30 times. Small files may shrink as much as they like.
@@ -89,7 +90,7 @@ def _matches(pattern: str) -> list[Path]:
 
 
 def split_worksheet(path: Path) -> tuple[Path, str | None]:
-    """ "book.xlsx#2024" names a file and one of its sheets."""
+    """The file and the sheet in a name such as "book.xlsx#2024"."""
     file, mark, worksheet = path.name.rpartition("#")
     if mark and file.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")):
         return path.with_name(file), worksheet

@@ -17,6 +17,7 @@ _TIGHT = " +" + _SIDE.format(1, " +") + " +" + _SIDE.format(2, " +") + "(?: +(?P
 _UNPLAYED = r" +(?P<at1>@?)(?P<name1>\D+?)  +(?P<at2>@?)(?P<name2>\D+?)(?:  +(?P<rest>\D*))?$"
 FIXED_WIDTH = (_PADDED, _TIGHT, _UNPLAYED)
 _MATLAB_SIDE = r" *, *(?P<name{0}>\d+) *, *(?P<at{0}>-1|0|1) *, *(?P<score{0}>[\d.]+)"
+_MATLAB = _MATLAB_SIDE.format(1) + _MATLAB_SIDE.format(2) + "$"
 
 _rest = pl.col("rest").fill_null("")
 _VISITOR_FIRST = {
@@ -43,6 +44,7 @@ class TextFormat:
     name: str
     start: str  # of every line that is meant as a game
     shapes: tuple[str, ...]  # of the remainder, tried in turn
+    known_by: str  # the shape that one of the first lines must have
     columns: dict[str, pl.Expr]  # by role
 
 
@@ -51,6 +53,7 @@ TEXT_FORMATS = (
         "Massey's text format",
         r"(?P<date>\d{4}-\d\d-\d\d)",
         FIXED_WIDTH,
+        _TIGHT,
         {
             "date": pl.col("date"),
             **_marked_sides("@"),
@@ -62,13 +65,15 @@ TEXT_FORMATS = (
     TextFormat(
         "Massey's games file",
         r"\d{6}(?:\.\d+)? *, *(?P<date>\d{8})",
-        (_MATLAB_SIDE.format(1) + _MATLAB_SIDE.format(2) + "$",),
+        (_MATLAB,),
+        _MATLAB,
         {"date": pl.col("date"), **_marked_sides("1", "_id")},
     ),
     TextFormat(
         "KenPom's game list",
         r"(?P<date>\d\d?/\d\d?/\d{4})",
         FIXED_WIDTH,
+        _TIGHT,
         {
             "month_first_date": pl.col("date"),
             **_VISITOR_FIRST,
@@ -80,6 +85,7 @@ TEXT_FORMATS = (
         "Wolfe's score list",
         r"(?P<date>\d\d?-[A-Za-z]{3}-\d\d)",
         FIXED_WIDTH,
+        _TIGHT,
         {"date": pl.col("date"), **_VISITOR_FIRST, "neutral": _rest != ""},
     ),
 )
@@ -89,7 +95,7 @@ def read_text_format(name: str, text: bytes) -> Sheet | None:
     """Give the games in the plain layout, if the text is in one of TEXT_FORMATS."""
     top = [line.strip() for line in text[: 2**13].decode(errors="ignore").split("\n")]
     for form in TEXT_FORMATS:
-        shape = re.compile(form.start + form.shapes[min(1, len(form.shapes) - 1)])
+        shape = re.compile(form.start + form.known_by)
         if any(shape.match(line[:200]) for line in top[:HEADER_WITHIN]):
             return _read(name, text, form)
     return None

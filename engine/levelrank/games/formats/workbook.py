@@ -11,7 +11,7 @@ import polars as pl
 from levelrank.errors import InputError, TooLargeError, examples
 from levelrank.games.formats.header import find_header, sheet_of_grid, top_rows
 from levelrank.games.formats.sheet import Expected, Sheet
-from levelrank.games.formats.sources import WORKBOOK_MAGIC, refuse_expansion
+from levelrank.games.formats.sources import ZIP_MAGIC, refuse_expansion
 from levelrank.notes import Note
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -52,7 +52,7 @@ def _grids(
 
     sheets, unreadable = [], {}
     try:
-        if data.startswith(WORKBOOK_MAGIC[0]):
+        if data.startswith(ZIP_MAGIC):
             _refuse_vast(name, zipfile.ZipFile(io.BytesIO(data)), len(data))
         book = fastexcel.read_excel(data)
         if worksheet is not None and worksheet not in book.sheet_names:

@@ -36,7 +36,10 @@ def teams_file(games: Path | None) -> Path | None:
 
 
 def seasons_file(games: Path | None) -> Path | None:
-    return games and _beside(games, _kaggle_names(games, "seasons"))
+    """Kaggle's MSeasons.csv, WSeasons.csv or Seasons.csv."""
+    if games is None:
+        return None
+    return _beside(games, _kaggle_names(games, "seasons"))
 
 
 def kaggle_names(stem: str, prefixes: Iterable[str]) -> list[str]:

@@ -18,7 +18,7 @@ from levelrank.games.columns.listing import WORKING_COLUMNS, Listing, list_games
 from levelrank.games.columns.roles import chosen_columns, expected_games, find_columns
 from levelrank.games.formats.cells import BLANKS, distinct, translate
 from levelrank.games.formats.containers import open_sheet
-from levelrank.games.formats.sheet import key
+from levelrank.games.formats.sheet import Sheet, key
 from levelrank.games.formats.sources import is_list
 from levelrank.games.formats.spelling import one_spelling
 from levelrank.games.side_tables import companions
@@ -104,23 +104,20 @@ def _columns(source: Any, options: Options) -> GameColumns:
     sheet = open_sheet(
         source, expected_games(replace(options, query=None, no_header=False)), "the fixtures"
     )
-    # --column speaks of the games. It holds here if it can, and never takes a team's column away.
-    headings = set(map(key, sheet.header))
-    by_number = not any(sheet.header)
-    shared = {
-        role: name
-        for role, name in chosen.items()
-        if (
-            key(name) in headings
-            or (by_number and name.isdecimal() and int(name) <= len(sheet.header))
-            if name
-            else role not in TEAM_ROLES
-        )
-    }
+    shared = {role: name for role, name in chosen.items() if _applies(role, name, sheet)}
     columns = with_implied_columns(find_columns(sheet, shared, need_results=False), shared)
     if "season" in columns and (translate(columns["season"], BLANKS.__contains__) == 1).any():
         columns = columns.without("season")
     return columns.without(*columns.score_roles, *OF_RESULTS)
+
+
+def _applies(role: str, name: str, fixtures: Sheet) -> bool:
+    """--column speaks of the games. It holds here if it can, and never takes a team's column."""
+    if not name:
+        return role not in TEAM_ROLES
+    if key(name) in map(key, fixtures.header):
+        return True
+    return not any(fixtures.header) and name.isdecimal() and int(name) <= len(fixtures.header)
 
 
 def _frame_of_pairs(pairs: list[Any] | tuple[Any, ...]) -> pl.DataFrame:
@@ -141,9 +138,9 @@ def _with_teams(
     at_odds = (by_name != UNKNOWN) & (by_name != positions)
     spelled = rows.select("home", "away").to_numpy()
     unknown = positions == UNKNOWN
-    for row, side in np.argwhere((at_odds if keep_unknown else unknown | at_odds)[spelled])[
-        :1
-    ].tolist():
+    refused = at_odds if keep_unknown else unknown | at_odds
+    if len(faults := np.argwhere(refused[spelled])):
+        row, side = faults[0].tolist()
         at = int(spelled[row, side])
         name = spellings["name"][at]
         problem = (

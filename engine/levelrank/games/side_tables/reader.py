@@ -72,13 +72,15 @@ class SideTable:
         """Positions in `games.teams`. To allow unknown teams, use `names.match_teams`."""
         names = self.text(role)
         positions = match_teams(games, names)
-        for row in np.flatnonzero(positions == UNKNOWN)[:1].tolist():
+        if (unknown := positions == UNKNOWN).any():
+            row = int(unknown.argmax())
             raise self.error(row, no_such_team(games, names[row]))
         return positions
 
     def refuse(self, rows: Bools, role: str, complaint: str) -> None:
         """If any row is marked, raise 'FILE, line N: COLUMN is "CELL"' and the complaint."""
-        for row in np.flatnonzero(rows)[:1].tolist():
+        if np.any(rows):
+            row = int(np.argmax(rows))
             cell = (cells.as_text(self.raw(role))[row] or "").strip()
             shown = f'"{cell[:60]}"' if cell else "empty"
             raise self.error(row, f"{self.sheet.label(self.positions[role])} is {shown}{complaint}")
@@ -107,9 +109,9 @@ def read_table(
     unused = dict(enumerate(map(key, sheet.header)))
     positions = {}
     for role, listed in headings.items():
-        for at in [at for heading in listed for at in unused if unused[at] == heading][:1]:
-            positions[role] = at
-            del unused[at]
+        if found := [at for heading in listed for at in unused if unused[at] == heading]:
+            positions[role] = found[0]
+            del unused[found[0]]
     if len(sheet.header) == len(bare) or not any(sheet.header):
         unplaced = [role for role in bare if role not in positions]
         positions |= dict(zip(unplaced, unused, strict=False))
@@ -132,7 +134,8 @@ def _is_filled(sheet: Sheet, at: int) -> bool:
 
 
 def _without_filler(sheet: Sheet) -> Sheet:
-    for line, why in sheet.unreadable.items():
+    if sheet.unreadable:
+        line, why = next(iter(sheet.unreadable.items()))
         raise InputError(f"{sheet.name}, line {line}: {why}")
     if not len(sheet.lines):
         return sheet

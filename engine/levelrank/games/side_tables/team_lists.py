@@ -47,7 +47,8 @@ def read_aliases(source: Any) -> pl.DataFrame:
                 raise table.error(
                     start, f'the aliases of "{aliases[start]}" go round in a circle. Remove one.'
                 )
-            seen.add(row := onward)
+            row = onward
+            seen.add(row)
         ends.append(row)
     return pl.DataFrame({"alias": aliases, "team": teams.gather(pl.Series(ends, dtype=pl.UInt32))})
 
