@@ -23,9 +23,9 @@ def round_robin(teams):
     ring, rounds = list(teams), []
     for number in range(len(ring) - 1):
         pairs = zip(ring[: len(ring) // 2], reversed(ring), strict=False)
-        rounds.append([pair[:: 1 if number % 2 else -1] for pair in pairs])
+        rounds.append([(one, other) if number % 2 else (other, one) for one, other in pairs])
         ring.insert(1, ring.pop())
-    return rounds + [[pair[::-1] for pair in pairs] for pairs in rounds]
+    return rounds + [[(away, home) for home, away in pairs] for pairs in rounds]
 
 
 def play(random, levels, spread, rounds_of, opener, days_apart, scores):
@@ -52,7 +52,7 @@ def basketball(random):
     def rounds_of():
         across = [
             [
-                pair[:: random.choice([1, -1])]
+                pair if random.choice([True, False]) else pair[::-1]
                 for one, other in (pairing, [name for name in members if name not in pairing])
                 for pair in zip(random.permutation(members[one]), members[other], strict=True)
             ]

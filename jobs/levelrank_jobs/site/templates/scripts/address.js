@@ -39,13 +39,16 @@ function followAddress(build) {
   async function show() {
     const turn = ++latest, focused = document.activeElement?.id, { view } = address.read();
     main.ariaBusy = true;
-    const content = await Promise.resolve().then(build).catch(apology);
+    const content = await Promise.resolve().then(build).catch(missingPieceCard);
     if (turn !== latest) return;
     const top = scrollY;
     replaceContent(main, content);
     drawCharts();
     main.ariaBusy = false;
-    if (shownView === null) return void (shownView = view);
+    if (shownView === null) {  // on loading, focus and scrolling are left to the browser
+      shownView = view;
+      return;
+    }
     const control = view === shownView && focused && focused !== main.id && document.getElementById(focused);
     (control || main).focus({ preventScroll: true });
     scrollTo(0, history.state?.top ?? (control ? top : 0));
@@ -60,7 +63,7 @@ function followAddress(build) {
   show();
 }
 
-function apology(error) {
+function missingPieceCard(error) {
   if (!(error instanceof MissingPiece)) throw error;
   return card("missing", "This view could not be loaded",
     quiet("The ratings may have been updated since you opened the page. " +

@@ -5,9 +5,7 @@ function moversView(season) {
   const moved = season.teams.filter((team) => team.rank != null && team.rating_change)
     .sort((a, b) => b.rating_change - a.rating_change);
   const columns = [
-    { name: "rank", label: "Rank", lowFirst: true, style: "place" },
-    season.teamColumn(),
-    { name: "rating", label: "Rating", style: "strong", cell: (team) => fixed(team.rating) },
+    RANK_COLUMN, season.teamColumn(), RATING_COLUMN,
     { name: "rating_change", label: "Change", cell: (team) => movement(team.rating_change, 2) },
     { name: "rank_change", label: "Places", cell: (team) => movement(team.rank_change, 0) },
   ];

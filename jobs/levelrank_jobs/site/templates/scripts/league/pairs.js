@@ -1,5 +1,5 @@
 // Any two teams' difference, its error, and the chance in a game: from figures that the engine
-// shipped, so that no model's formula is repeated here. api/evidence.py describes them.
+// shipped, so that no model's formula is repeated here. api/publishing/evidence.py describes them.
 function interpolate(places, values, place) {
   const above = places.findIndex((each) => each > place);
   if (above <= 0) return above ? values.at(-1) : values[0];

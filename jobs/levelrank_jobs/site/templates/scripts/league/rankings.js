@@ -1,5 +1,7 @@
 // The rating table: all teams, or those of one conference, state or other class.
 const APART = "No chain of games links one group of teams to another, so each group is rated and ranked apart.";
+const RANK_COLUMN = { name: "rank", label: "Rank", lowFirst: true, style: "place" };
+const RATING_COLUMN = { name: "rating", label: "Rating", style: "strong", cell: (team) => fixed(team.rating) };
 
 function rankingsView(season) {
   const chosen = chosenClasses(), within = [...chosen.values()].join(", ");
@@ -57,13 +59,12 @@ function placesAmong(teams) {
 
 function rankingColumns(season, teams, within, since) {
   const places = within && placesAmong(teams), sure = level(data.confidence);
-  const rank = { name: "rank", label: "Rank", lowFirst: true, style: "place" };
   return [
-    within ? { ...rank, name: "place", value: (team) => places.get(team), about: `Among the teams of ${within}.` } : rank,
+    within ? { ...RANK_COLUMN, name: "place", value: (team) => places.get(team), about: `Among the teams of ${within}.` } : RANK_COLUMN,
     season.teamColumn(),
-    { name: "rating", label: "Rating", style: "strong", cell: (team) => fixed(team.rating) },
+    RATING_COLUMN,
     {
-      name: "low", label: "Range", style: "quiet range", cell: (team) => span(team.low, team.high),
+      name: "low", label: "Range", style: "quiet", cell: (team) => span(team.low, team.high),
       about: `Where the true rating lies, with ${sure} confidence. Two teams can differ although their ranges overlap: ` +
         "use Compare.",
     },
@@ -73,7 +74,7 @@ function rankingColumns(season, teams, within, since) {
       cell: record, about: "Wins, losses and any ties, in the games that are rated.",
       value: (team) => (team.wins + team.ties / 2 + 0.5) / (team.games + 1),
     },
-    within && { ...rank, label: "Overall", style: "wide", about: "The rank among all teams." },
+    within && { ...RANK_COLUMN, label: "Overall", style: "wide", about: "The rank among all teams." },
     season.isLatest && {
       name: "rank_change", label: "Moved", style: "wide", cell: (team) => movement(team.rank_change, 0),
       about: `Places gained or lost since ${since}.`,
