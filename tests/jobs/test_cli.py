@@ -59,6 +59,8 @@ def test_commands_give_their_columns_and_a_summary(cli, games, tmp_path, command
         (CLEAN, ["rate", "-o", "table.doc"], [".xlsx"]),
         (CLEAN, ["rate", "-o", "nowhere/table.csv"], ["no folder"]),
         (CLEAN, ["rate", "-o", "./games.csv"], ["would be lost"]),
+        (CLEAN, ["rate", "--aliases", "a.csv", "-o", "a.csv"], ["would be lost"]),
+        (CLEAN, ["plan", "--candidates", "c.csv", "-o", "c.csv"], ["would be lost"]),
     ],
 )
 def test_bad_input_gets_a_clear_error(cli, tmp_path, monkeypatch, content, arguments, said):

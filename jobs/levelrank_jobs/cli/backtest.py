@@ -1,20 +1,21 @@
 """The command that scores forecasts on the past."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 import levelrank
 from levelrank.options.functions import BACKTEST
-from levelrank_jobs.cli.declare import options_of, output_option, summary_option
+from levelrank_jobs.cli.declare import data_argument, options_of, output_option, summary_option
 
 
 @click.command()
-@click.argument("data", nargs=-1, required=True, metavar="GAMES... | DATA")
+@data_argument("GAMES... | DATA")
 @output_option
 @summary_option
 @options_of(BACKTEST)
-def backtest(**given: Any) -> None:
+def backtest(data: Any, output: Path | None, summary: Path | None, **given: Any) -> None:
     """Score forecasts on past games or tournaments.
 
     With GAMES and --test-from DATE, each day is forecast from the days before it. DATA is a folder
@@ -23,9 +24,6 @@ def backtest(**given: Any) -> None:
     from levelrank.api.tournaments import input_files
     from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
 
-    data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
-    if len(data) == 1:
-        data = data[0]
     prepare_outputs(output, summary, input_files(data, given), given)
     table = levelrank.backtest(data, **given)
     write_summary(table.summary, summary)

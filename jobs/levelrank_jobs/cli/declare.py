@@ -19,6 +19,15 @@ summary_option = click.option(
 )
 
 
+def data_argument(metavar: str | None = None) -> Callable[[Command], Command]:
+    """Games files, or one folder. A single path is passed on alone, since it may be a folder."""
+
+    def unwrap(_context: click.Context, _parameter: click.Parameter, paths: tuple[str, ...]) -> Any:
+        return paths[0] if len(paths) == 1 else paths
+
+    return click.argument("data", nargs=-1, required=True, metavar=metavar, callback=unwrap)
+
+
 def _page_option(name: str, key: str, text: str) -> Callable[[Command], Command]:
     """An option that only cli/output.py reads, so that no command has to pass it on."""
 

@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
+def printable(text: str) -> str:
+    return re.sub(CONTROL, " ", text)
+
+
 def say(text: str) -> None:
-    click.echo(re.sub(CONTROL, " ", text), file=sys.stderr)
+    click.echo(printable(text), file=sys.stderr)
 
 
 @contextmanager

@@ -13,27 +13,23 @@ import polars as pl
 from levelrank.api.export import export
 from levelrank.errors import InputError
 from levelrank.runtime.export import writer_for
-from levelrank.runtime.export.digits import rounded_text
 from levelrank.runtime.export.text import write_csv
 from levelrank.runtime.files import replacing
 from levelrank_jobs.cli.declare import PAGE_TITLE, PAGE_UNIT
-from levelrank_jobs.cli.feedback import CONTROL
+from levelrank_jobs.cli.feedback import printable
+from levelrank_jobs.cli.table_view import laid_out
 from levelrank_jobs.notes import collected_notes
-from levelrank_jobs.site.columns import telling_columns
 
 if TYPE_CHECKING:
     from levelrank import Fit
 
-FILE_OPTIONS = (
-    *("aliases", "team_info", "pool_outside", "rank_only", "fixtures", "candidates"),
-    *("bracket", "playoffs", "results", "pick_shares"),
-)
+OUTPUT_OPTIONS = ("output", "truth")  # any other option that takes a FILE names an input
 PAGE_ENDINGS = (".html", ".htm")
 FOR_PAGE = "levelrank.page"  # a command's notes and inputs, in its context
 TITLES = {
     "compare": "Two teams compared",
     "predict": "Coming games",
-    "explain": "The games behind a rating",
+    "explain": "The games behind the rating of",
     "residuals": "Each game against the ratings",
     "history": "Ratings through time",
     "project": "Projection",
@@ -47,11 +43,16 @@ def prepare_outputs(
     """Call before any work, with the command's outputs, its games and its options."""
     from levelrank.api.publishing.inputs import source_paths
 
-    inputs = filter(None, [games, *map(given.get, FILE_OPTIONS)])
+    command = click.get_current_context()
+    side_files = [
+        given[option.name]
+        for option in command.command.params
+        if option.metavar == "FILE" and option.name not in OUTPUT_OPTIONS
+    ]
+    inputs = filter(None, [games, *side_files])
     sources = [path for source in inputs for path in source_paths(source)]
     _check_outputs(output, second, sources)
     if output and _is_page(output):  # which shows the command's notes
-        command = click.get_current_context()
         command.meta[FOR_PAGE] = command.with_resource(collected_notes()), [*map(str, sources)]
 
 
@@ -82,14 +83,15 @@ def emit(
     *,
     fit: "Fit | None" = None,
     tree: pl.DataFrame | None = None,
-    season: object = None,
+    subject: object = None,
 ) -> None:
     """Send a table to a file, to a pipe as CSV, or to a terminal with a closing sentence.
 
     A page is the full report if the table is a `fit`'s, and has a bracket if there is a `tree`.
+    Its title ends with the `subject`, a season or a team.
     """
     if output and _is_page(output):
-        page = _page(table, closing, fit, tree, season)
+        page = _page(table, closing, fit, tree, subject)
         with replacing(output) as stream:
             stream.write(page)
     elif output:
@@ -97,7 +99,7 @@ def emit(
     elif sys.stdout.isatty():
         click.echo(laid_out(table))
         if closing:
-            click.echo("\n" + pl.Series([closing]).str.replace_all(CONTROL, " ").item())
+            click.echo("\n" + printable(closing))
     else:
         content = io.BytesIO()
         write_csv(table, content)
@@ -109,18 +111,18 @@ def _is_page(path: Path) -> bool:
 
 
 def _page(
-    table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, season: object
+    table: pl.DataFrame, closing: str, fit: "Fit | None", tree: pl.DataFrame | None, subject: object
 ) -> bytes:
     from levelrank_jobs.site.privacy import with_public_files, without_folders
     from levelrank_jobs.site.single import fit_page, frame_page
 
     command = click.get_current_context()
-    notes, inputs = command.meta.get(FOR_PAGE, ([], []))
+    notes, inputs = command.meta[FOR_PAGE]
     title = command.meta.get(PAGE_TITLE)
     if fit:
         return fit_page(fit, title, command.meta.get(PAGE_UNIT), inputs)
     name = str(command.info_name)
-    title = title or f"{TITLES.get(name, name.capitalize())} {season or ''}".strip()
+    title = title or f"{TITLES.get(name, name.capitalize())} {subject or ''}".strip()
     public_notes = without_folders(map(str, notes), inputs)
     return frame_page(with_public_files(table, inputs), title, closing, public_notes, tree)
 
@@ -129,23 +131,3 @@ def write_summary(summary: dict[str, Any], path: Path | None) -> None:
     if path:
         with replacing(path) as stream:
             stream.write(json.dumps(summary, indent=2, ensure_ascii=False).encode() + b"\n")
-
-
-def laid_out(table: pl.DataFrame) -> str:
-    """Aligned and rounded, without the columns that say nothing."""
-    columns = []
-    for column in telling_columns(table):
-        cells = pl.concat([pl.Series(column.name, [column.name]), _as_text(column)])
-        cells = cells.fill_null("").str.replace_all(CONTROL + r"|\s", " ")
-        width = cells.str.len_chars().max()
-        pad = cells.str.pad_start if column.dtype.is_numeric() else cells.str.pad_end
-        columns.append(pad(width))  # type: ignore[arg-type]
-    joined = pl.select(pl.concat_str(columns, separator="  ").str.strip_chars_end())
-    header, *rows = joined.to_series()
-    return "\n".join([click.style(header, bold=True), *rows])
-
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Boolean:
-        return column.replace_strict({True: "yes", False: ""}, return_dtype=pl.String)
-    return rounded_text(column)

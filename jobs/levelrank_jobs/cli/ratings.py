@@ -44,7 +44,7 @@ def compare(teams: tuple[str, str], **given: Any) -> None:
     """Is A better than B, and by how much?"""
     fit = _fit(given, latest=True)
     table = fit.compare(*teams)
-    _show(fit, table, given, verdict(table.row(0, named=True), fit.options.confidence))
+    _show(fit, table, given, _verdict(table.row(0, named=True), fit.options.confidence))
 
 
 @click.command()
@@ -93,7 +93,7 @@ def explain(team: str, **given: Any) -> None:
     if "performance" in table.columns and table["result"].null_count() == 0:
         mean = table["performance"].dot(table["weight"] / table["weight"].sum())
         closing = f"The weighted mean of these performances is the rating, {mean:.2f}."
-    _show(fit, table, given, closing)
+    _show(fit, table, given, closing, subject=_name_in(fit, team))
 
 
 @click.command()
@@ -155,11 +155,19 @@ def _fit(given: dict[str, Any], latest: bool = False) -> "Fit":
     return fit_games(given["games"], options, latest)
 
 
-def _show(fit: "Fit", table: "pl.DataFrame", given: dict[str, Any], closing: str = "") -> None:
+def _show(
+    fit: "Fit", table: "pl.DataFrame", given: dict[str, Any], closing: str = "", subject: str = ""
+) -> None:
     from levelrank_jobs.cli.output import emit, write_summary
 
     write_summary(fit.summary, given["summary"])
-    emit(table, given["output"], closing, fit=fit if table is fit.table else None)
+    emit(table, given["output"], closing, fit=fit if table is fit.table else None, subject=subject)
+
+
+def _name_in(fit: "Fit", team: str) -> str:
+    """The team's name as the tables spell it, which may not be as it was typed."""
+    [season] = fit.seasons.values()
+    return str(season.estimate.league.teams.gather(season.numbers([team])).item())
 
 
 def _described(fit: "Fit") -> str:
@@ -176,9 +184,11 @@ def _described(fit: "Fit") -> str:
     return f"{season}{', '.join(parts)} ({latest['model']}, {latest['solver']})."
 
 
-def verdict(row: dict[str, Any], confidence: float) -> str:
+def _verdict(row: dict[str, Any], confidence: float) -> str:
     """A comparison in a plain sentence."""
-    better, worse = (row["team"], row["opponent"])[:: 1 if row["margin"] >= 0 else -1]
+    better, worse = row["team"], row["opponent"]
+    if row["margin"] < 0:
+        better, worse = worse, better
     lead = f"{better} rates {abs(row['margin']):.2f} above {worse}"
     if row["p_value"] is None:
         return f"{lead}, but there are too few games to say how sure that is."

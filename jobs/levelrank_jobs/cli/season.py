@@ -50,5 +50,5 @@ def _run(function: Callable[..., "SummaryTable"], given: dict[str, Any]) -> None
     # Markdown is rounded too, so it must not round an open chance to 0 or 1 either.
     is_rounded = output.suffix.lower() == ".md" if output else sys.stdout.isatty()
     shown = for_reading(table, with_places=bool(given.get("places"))) if is_rounded else table
-    emit(shown, output, closing(table.summary), season=table.summary["season"])
+    emit(shown, output, closing(table.summary), subject=table.summary["season"])
     write_summary(table.summary, summary)

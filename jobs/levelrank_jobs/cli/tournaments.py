@@ -8,7 +8,13 @@ import click
 
 import levelrank
 from levelrank.options.functions import BRACKET, ODDS, POOL, Keywords
-from levelrank_jobs.cli.declare import Command, options_of, output_option, summary_option
+from levelrank_jobs.cli.declare import (
+    Command,
+    data_argument,
+    options_of,
+    output_option,
+    summary_option,
+)
 
 if TYPE_CHECKING:
     from levelrank import TournamentTable
@@ -19,8 +25,7 @@ def _parameters(keywords: Keywords[Any]) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         command = options_of(keywords)(command)
-        argument = click.argument("data", nargs=-1, required=True)
-        return argument(output_option(summary_option(command)))
+        return data_argument()(output_option(summary_option(command)))
 
     return decorate
 
@@ -64,8 +69,6 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
     from levelrank_jobs.cli.output import emit, prepare_outputs, write_summary
 
     data, output, summary = given.pop("data"), given.pop("output"), given.pop("summary")
-    if isinstance(data, tuple) and len(data) == 1:
-        data = data[0]
     prepare_outputs(output, summary, input_files(data, given), given)
     table = function(data, **given)
     write_summary(table.summary, summary)
@@ -74,7 +77,7 @@ def _run(function: Callable[..., "TournamentTable"], given: dict[str, Any]) -> N
         click.echo(f"{drawn(table.tree, table)}\n{closing}")
     else:
         season = None if table.tree is None else table.summary["fits"][0]["season"]
-        emit(table, output, closing, tree=table.tree, season=season)
+        emit(table, output, closing, tree=table.tree, subject=season)
 
 
 def _closing(summary: dict[str, Any]) -> str:
