@@ -24,7 +24,9 @@ def public_note(note: Note, inputs: Collection[str]) -> Note:
 
 def with_public_files(table: pl.DataFrame, inputs: Collection[str]) -> pl.DataFrame:
     """The table with no folder in the columns that can name a file."""
-    for name in {"file", "detail"} & set(table.columns):
+    for name in ("file", "detail"):
+        if table.schema.get(name) != pl.String:
+            continue
         texts = table[name].drop_nulls().unique().to_list()
         if (public := without_folders(texts, inputs)) != texts:
             table = table.with_columns(pl.col(name).replace(texts, public))

@@ -47,7 +47,8 @@ def write_page(
     if isinstance(result, Fit):
         page = fit_page(result, title, unit, result.games.files)
     elif isinstance(result, pl.DataFrame):
-        page = frame_page(result, title or "Results", tree=getattr(result, "tree", None))
+        table = with_public_files(result, _files_named_in(result))
+        page = frame_page(table, title or "Results", tree=getattr(result, "tree", None))
     else:
         raise InputError(f"write_page takes a Fit or a Polars frame, not {type(result)}.")
     with replacing(Path(path)) as stream:
@@ -91,6 +92,13 @@ def fit_page(fit: Fit, title: str | None, unit: str | None, inputs: Sequence[str
     model = ModelResults(options.model, fit.table, summaries, evidence, history)
     results = LeagueResults(title or "Team ratings", options, [model], notes, unit=unit)
     return league_page(results, flags)
+
+
+def _files_named_in(table: pl.DataFrame) -> list[str]:
+    """A table does not know its inputs, but one that is read from several files names them."""
+    if table.schema.get("file") != pl.String:
+        return []
+    return table["file"].drop_nulls().unique().to_list()
 
 
 def _seasons_held(seasons: list[SeasonFit]) -> int:

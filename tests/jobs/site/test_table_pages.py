@@ -135,6 +135,29 @@ def test_a_fits_page_names_no_folder(page_of, tmp_path):
     assert ("games.csv" in page, str(tmp_path) in page) == (True, False)
 
 
+def test_a_table_from_python_names_no_folder(tmp_path):
+    files = [tmp_path / "early.csv", tmp_path / "late.csv"]
+    games = simulate_league(8, seed=1)[0]
+    games.head(40).write_csv(files[0])
+    games.tail(40).write_csv(files[1])
+    write_page(levelrank.rate(files).residuals(), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert ("late.csv" in page, str(tmp_path) in page) == (True, False)
+
+
+def test_a_users_own_columns_called_file_and_detail_need_not_be_text(visit, tmp_path):
+    write_page(pl.DataFrame({"file": [7], "detail": [8]}), tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    assert column(page, "file") + column(page, "detail") == ["7", "8"]
+
+
+@pytest.mark.parametrize("team", [MARKUP[0], MARKUP[6]])
+def test_explain_names_its_team_as_the_tables_spell_it(page_of, visit, team):
+    page = visit(page_of("explain", marked_up(), "--team", team.lower()), width=360)
+    assert page.inner_text("h1") == page.title() == f"The games behind the rating of {team}"
+    assert_sound(page)
+
+
 def test_folders_are_hidden_unless_they_tell_files_apart():
     files = ["/home/me/2024/games.csv", "/home/me/2025/games.csv"]
     assert without_folders(files[:1], files[:1]) == ["games.csv"]
