@@ -23,6 +23,7 @@ name = "south"
 games = "south.csv"
 models = "least-squares"
 """
+CHANGES = ["rank_change", "rating_change"]
 PATIENCE = 120  # seconds; reached only by a test that fails
 
 
@@ -96,6 +97,10 @@ class Site:
 
     def table(self, league="north", model="least-squares"):
         return pl.read_parquet(self.out / league / f"{model}.parquet")
+
+    def ratings(self, league="north", model="least-squares"):
+        """The published table as `rate` would give it, without its change columns."""
+        return self.table(league, model).drop(CHANGES)
 
     def published(self, pattern="[!.]*/**/[!.]*.*"):
         return {path.relative_to(self.out): path.read_bytes() for path in self.out.glob(pattern)}

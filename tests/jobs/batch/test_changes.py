@@ -8,7 +8,6 @@ import pytest
 import levelrank
 from levelrank.games.simulate import simulate_league
 
-CHANGES = ["rank_change", "rating_change"]
 JOB = 'formats = "parquet"\n[[league]]\nname = "south"\ngames = "south.csv"\n'
 JOB += 'models = ["least-squares", "bradley-terry"]\n'
 

@@ -10,12 +10,11 @@ from levelrank.registry import MODELS, Registration
 from levelrank_jobs.batch import compute, run
 
 JOB = 'formats = "parquet"\n[[league]]\nname = "north"\ngames = "north.csv"\n'
-CHANGES = ["rank_change", "rating_change"]
 
 
 def assert_as_rate(site, model, **options):
     expected = levelrank.rate(site.folder / "north.csv", model=model, **options).table
-    assert_frame_equal(site.table(model=model).drop(CHANGES), expected)
+    assert_frame_equal(site.ratings(model=model), expected)
 
 
 @pytest.mark.parametrize("options", [{}, {"season": 2024}])

@@ -13,7 +13,6 @@ import levelrank
 from levelrank.games.simulate import simulate_league
 from levelrank_jobs.batch import publish, split
 
-CHANGES = ["rank_change", "rating_change"]
 OPTIONS = [
     "no_home = true",
     "cap = 12",
@@ -92,7 +91,7 @@ class Nights:
         self.site.job, self.site.out = job, self.site.folder / output
         if self.site.cli("run", job, "--accept-fewer-games").status:
             return {}, self.site.manifest["failures"]
-        tables = {model: self.site.table("a", model).drop(CHANGES) for model in self.models}
+        tables = {model: self.site.ratings("a", model) for model in self.models}
         notes = self.site.manifest["leagues"]["a"]["notes"]
         return tables, [note for note in notes if "change columns" not in note]
 
@@ -144,7 +143,7 @@ def test_a_file_that_is_other_just_while_it_is_read_counts_as_changed(
     assert hashlib.sha256(passing).hexdigest() in site.manifest["leagues"]["north"]["inputs"][name]
     assert "north: published" in site.run().err
     expected = levelrank.rate(site.folder / "north.csv", team_info=site.folder / "info.csv").table
-    assert_frame_equal(site.table().drop(CHANGES), expected)
+    assert_frame_equal(site.ratings(), expected)
     assert "north: unchanged" in site.run().err
 
 

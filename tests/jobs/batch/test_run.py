@@ -9,7 +9,6 @@ import levelrank
 from levelrank_jobs.batch import compute, manifest, run
 from tests.tournament.fields import write_folder
 
-CHANGES = ["rank_change", "rating_change"]
 MODELS = ["least-squares", "bradley-terry"]
 
 
@@ -32,7 +31,7 @@ def test_tables_are_those_of_rate(site, line, options):
     outcome = site.run()
     for model in MODELS:
         expected = levelrank.rate(site.folder / "north.csv", model=model, **options).table
-        assert_frame_equal(site.table(model=model).drop(CHANGES), expected, check_exact=True)
+        assert_frame_equal(site.ratings(model=model), expected, check_exact=True)
     assert outcome.err.endswith(f"{site.out / 'index.html'}\n")
     assert outcome.out == ""
 
@@ -103,7 +102,7 @@ def test_a_new_team_in_an_old_season_moves_lines_but_refits_no_other(site):
     page = (site.out / "north" / "report.html").read_text()
     assert ("(line 703)" in page, "(line 702)" in page) == (True, False)
     expected = levelrank.rate(site.folder / "north.csv").table
-    assert_frame_equal(site.table().drop(CHANGES), expected, check_exact=True)
+    assert_frame_equal(site.ratings(), expected, check_exact=True)
 
 
 def test_options_and_versions_refit_what_they_affect(site, monkeypatch):

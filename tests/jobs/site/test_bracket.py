@@ -43,14 +43,10 @@ def field_of(lines, play_ins=0, byes=0):
 
 
 @pytest.fixture
-def make(cli, tmp_path):
+def make(page_of, tmp_path):
     def run(command, games, field, *options):
-        games.write_csv(tmp_path / "games.csv")
         field.write_csv(tmp_path / "field.csv")
-        inputs = tmp_path / "games.csv", "--bracket", tmp_path / "field.csv"
-        outcome = cli(command, *inputs, *options, "-o", tmp_path / "page.html")
-        assert outcome.status == 0, outcome.err
-        return tmp_path / "page.html"
+        return page_of(command, games, "--bracket", tmp_path / "field.csv", *options)
 
     return run
 
