@@ -90,8 +90,8 @@ def lsqr(games, ratings, within):
 
     for tolerance in 10.0 ** -np.arange(4, 16, 0.25):  # noqa: B007
         if np.abs(run()["ratings"] - expected).max() < within * np.abs(expected).max():
-            break
-    return run
+            return run
+    raise ValueError("no tolerance brings it so close")
 
 
 def rankit(games):

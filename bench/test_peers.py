@@ -39,7 +39,7 @@ CARDS = {
     "test_bradley_terry": {name: ["choix", "arena_rank"] for name in (WOMEN, SMALL, YOURS)},
     "test_bradley_terry_alone": {name: ["evalica"] for name in (WOMEN, TENNIS, SMALL, YOURS)},
     "test_dual_proportion": {name: ["stopped", "in full"] for name in (MEN, SEASON, YOURS)},
-    "test_dual_proportion_alone": {name: ["stopped"] for name in (MEN, YOURS)},
+    "test_dual_proportion_alone": {name: ["stopped"] for name in (MEN, SEASON, YOURS)},
 }
 OPTIONAL = [
     *[(WOMEN, peer) for peer in ("statsmodels", "choix", "evalica")],

@@ -44,6 +44,12 @@ def test_a_coarse_network_spares_a_long_league_its_factor(monkeypatch):
     assert method() == "conjugate-gradients"
 
 
+def test_a_group_that_is_one_lump_is_grounded_whatever_its_rounding():
+    pattern = Design.plain(3, np.array([0]), np.array([1])).pattern
+    network = Network(pattern, np.array([0, 0, 1]), "auto", np.ones(2, dtype=bool))
+    assert network.grounding(np.array([1, 2, -2e-16])).tolist() == [False, True, True]
+
+
 def test_the_coarse_correction_is_the_best_move_of_whole_lumps():
     random = np.random.default_rng(1)
     first, second = shape("ring", random, 300)

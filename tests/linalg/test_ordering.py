@@ -40,13 +40,22 @@ def test_our_dissection_is_nearly_as_good_as_metis(ordering, monkeypatch, far, h
     monkeypatch.setattr(ordering, "WIDE_FRONT", 0)
     monkeypatch.setattr(ordering, "METIS_AFTER_DISSECTION", np.inf)
     ours = ordering.best_ordering(pattern, lambda size: True)
-    monkeypatch.setattr(ordering, "COARSENED_FROM", np.inf)
+    monkeypatch.setattr(ordering, "DISSECTED_FROM", np.inf)
     by_amd = ordering.best_ordering(pattern, lambda size: False)
     monkeypatch.setattr(ordering, "METIS_AFTER_AMD", 0)
     by_metis = ordering.best_ordering(pattern, lambda size: True)
     assert (np.sort(ours.nodes) == np.arange(pattern.size)).all()
     assert ours.size.entries < 1.15 * by_metis.size.entries < by_amd.size.entries
     assert set(ours.nodes[pattern.size - hubs :]) == set(range(30_000, pattern.size))
+
+
+def test_a_ladder_of_mostly_casual_players_keeps_its_small_factor(ordering, monkeypatch):
+    random, activity = np.random.default_rng(0), np.arange(1, 25_001) ** -0.9
+    first, second = random.choice(25_000, (2, 75_000), p=activity / activity.sum())
+    pattern = Design.plain(25_000, first[first != second], second[first != second]).pattern
+    chosen = ordering.best_ordering(pattern, lambda size: True)
+    monkeypatch.setattr(ordering, "DISSECTED_FROM", np.inf)
+    assert chosen.size == ordering.best_ordering(pattern, lambda size: True).size
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -79,6 +88,6 @@ def test_the_order_changes_no_result(ordering, monkeypatch, way):
     monkeypatch.setattr(ordering, "CACHED_NODES", 0)
     monkeypatch.setattr(ordering, "HUB_FROM", 0.55)
     monkeypatch.setattr(ordering, "WIDE_FRONT", 0)
-    monkeypatch.setattr(ordering, "COARSENED_FROM" if way == "dissection" else "METIS_AFTER_AMD", 0)
+    monkeypatch.setattr(ordering, "DISSECTED_FROM" if way == "dissection" else "METIS_AFTER_AMD", 0)
     ordered = levelrank.rate(games, solver="cholmod").table
     assert_allclose(ordered["rating", "se"], plain["rating", "se"], atol=1e-10)

@@ -62,6 +62,23 @@ def test_reaches_the_known_optima(data, season, log_likelihood, beta, home):
     assert summary["home_advantage"] == approx(home, abs=1e-4)
 
 
+def test_an_even_game_has_one_curvature_on_either_side():
+    evaluate = objective("dual-proportion", levelrank.simulate(8, seed=1), prior_ties=0)
+    nudge = 1e-7 * np.random.default_rng(0).normal(size=9)
+    one, other = (
+        evaluate(np.append(side * nudge, 2)).curvature(Caution(np.zeros(80))) for side in (1, -1)
+    )
+    assert_allclose(one.core.diagonal, other.core.diagonal)
+    assert one.core.diagonal.min() > 0
+
+
+def test_the_paper_converges_with_hundreds_of_teams_at_its_limit():
+    games = levelrank.simulate(1000, seed=1, games_per_team=2, far=0)
+    assert levelrank.rate(games, model="dual-proportion", paper=True).summary["fits"][0][
+        "converged"
+    ]
+
+
 def test_the_higher_of_two_peaks_in_beta_is_found():
     games = levelrank.simulate(24, seasons=300, games_per_team=5, seed=2).filter(season=1882)
     evaluate = objective("dual-proportion", games)

@@ -89,6 +89,16 @@ class BlockedFactor:
         return values.reshape(block.width, -1).T
 
 
+class _Piece(NamedTuple):
+    """Some columns that are to be in one block."""
+
+    start: int
+    stop: int
+    below: int  # at most so many later rows
+    parent: int  # pieces with the same one are siblings
+    room: int  # how many rows the parent's front has, and so its children's together at most
+
+
 def _partition(parent: Ints, counts: Ints) -> list[int]:
     """The column at which each block stops.
 
@@ -96,41 +106,40 @@ def _partition(parent: Ints, counts: Ints) -> list[int]:
     """
     stops = _pieces(parent, counts)
     above = parent[stops - 1]
-    stops, below, above = _merged(stops, counts[stops - 1] - 1, above, np.append(counts, 0)[above])
+    room = np.append(counts, 0)[above]
+    pieces = _merged(np.append(0, stops[:-1]), stops, counts[stops - 1] - 1, above, room)
+
+    starts, stops, below, above, _ = np.transpose(pieces)
     owner = stops.searchsorted(above, "right")
-    front = np.append(np.diff(stops, prepend=0) + below, 0)
-    last_above = np.append(stops - 1, len(parent))[owner]
-    return list(_merged(stops, below, last_above, front[owner])[0].tolist())
+    above, room = np.append(stops - 1, len(parent)), np.append(stops - starts + below, 0)
+    return [piece.stop for piece in _merged(starts, stops, below, above[owner], room[owner])]
 
 
-def _merged(stops: Ints, belows: Ints, aboves: Ints, rooms: Ints) -> Ints:
-    """The stops, numbers of later rows and parents of larger blocks, as three rows.
+def _merged(*fields: Ints) -> list[_Piece]:
+    """Larger pieces, from an array for each field of the smaller ones.
 
-    A block takes in the one before it, zeros and all, when that is its child or its sibling and
-    all the zeros so far cost less than a further block would. Siblings together have at most as
-    many later rows as their parent has `room` for.
+    A piece takes in the one before it, zeros and all, when that is its child or its sibling and
+    all the zeros so far cost less than a further block would.
     """
-    merged: list[tuple[int, int, int, int, float]] = []
-    start = 0
-    for stop, below, above, room in np.column_stack([stops, belows, aboves, rooms]).tolist():
+    merged: list[tuple[_Piece, float]] = []
+    for start, stop, below, parent, room in np.column_stack(fields).tolist():
         cost = _cost(stop - start, below)
         while merged:
-            earlier_start, _, earlier_below, earlier_above, earlier_cost = merged[-1]
-            if earlier_above < stop:
+            earlier, earlier_cost = merged[-1]
+            if earlier.parent < stop:
                 joint_below = below
-            elif earlier_above == above:
-                joint_below = min(below + earlier_below, room)
+            elif earlier.parent == parent:
+                joint_below = min(below + earlier.below, room)
             else:
                 break
-            joint_cost = _cost(stop - earlier_start, joint_below)
+            joint_cost = _cost(stop - earlier.start, joint_below)
             if joint_cost > cost + earlier_cost:
                 break
-            start, below = earlier_start, joint_below
+            start, below = earlier.start, joint_below
             cost = min(joint_cost, cost + earlier_cost - BLOCK_SECONDS)
             merged.pop()
-        merged.append((start, stop, below, above, cost))
-        start = stop
-    return np.array([block[1:4] for block in merged]).T
+        merged.append((_Piece(start, stop, below, parent, room), cost))
+    return [piece for piece, _ in merged]
 
 
 def _pieces(parent: Ints, counts: Ints) -> Ints:

@@ -12,6 +12,7 @@ from levelrank.linalg.newton_solver import NewtonSolver
 from levelrank.linalg.system import System
 
 NEAR_LIMIT = 0.1  # times the tolerance of the step
+AT_LIMIT = 1e-12
 
 
 class BoundedNewtonSolver(NewtonSolver):
@@ -45,7 +46,17 @@ class BoundedNewtonSolver(NewtonSolver):
     def solve(
         self, parameters: Floats, normal: Bordered, gradient: Floats, tolerance: float
     ) -> Floats:
-        direction = outward(parameters, self._low, self._high, NEAR_LIMIT * tolerance)
+        step = self._solve_within(NEAR_LIMIT * tolerance, parameters, normal, gradient, tolerance)
+        if gradient @ step < 0:
+            # Taking the parameters near a limit all the way to it would lead downhill.
+            return self._solve_within(AT_LIMIT, parameters, normal, gradient, tolerance)
+        return step
+
+    def _solve_within(
+        self, near: float, parameters: Floats, normal: Bordered, gradient: Floats, tolerance: float
+    ) -> Floats:
+        """Parameters within `near` of a limit count as being at it."""
+        direction = outward(parameters, self._low, self._high, near)
         if not direction.any():
             return super().solve(parameters, normal, gradient, tolerance)
         pressing = self._pressing(gradient, direction)

@@ -48,12 +48,12 @@ class SparseAnalysis:
         self._blocks: list[Block] | None = None
 
     def factor(self, matrix: Symmetric) -> "SparseFactor":
-        return SparseFactor(self._order, self._layout, matrix, self._blocked)
+        return SparseFactor(self._order, self._layout, matrix, self._cut)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_blocks": None}
 
-    def _blocked(self, lower: sparse.csc_array) -> BlockedFactor:
+    def _cut(self, lower: sparse.csc_array) -> BlockedFactor:
         """Every factor is cut like the first, unless the blocks are too large to keep."""
         blocked = BlockedFactor(lower, self._blocks)
         self._blocks = blocked.blocks if self.entries < BATCH_ENTRIES else None

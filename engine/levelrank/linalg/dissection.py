@@ -24,7 +24,7 @@ MOST_LEVELS = 30  # a path down the tree has a bit for each
 
 
 class Coarsened(NamedTuple):
-    graph: sparse.csr_array  # both triangles and the diagonal
+    fine: sparse.csr_array  # the network itself: both triangles and the diagonal
     lump: Ints  # of each node
     links: sparse.csc_array  # the strong ones between lumps
 
@@ -44,7 +44,7 @@ def coarsened(lower: sparse.csc_array) -> Coarsened:
 
 def dissection_order(lower: sparse.csc_array, coarse: Coarsened) -> Ints:
     """Each small region's nodes, and then the separators from the last made to the first."""
-    graph, size = coarse.graph, len(coarse.lump)
+    graph, size = coarse.fine, len(coarse.lump)
     planned_path, planned_depth = _coarse_dissection(coarse)
     levels = int(planned_depth.max())
     level = np.full(size, levels, dtype=np.int32)  # of the separator that holds each node
@@ -53,12 +53,13 @@ def dissection_order(lower: sparse.csc_array, coarse: Coarsened) -> Ints:
         is_free, bit = level == levels, 1 << depth
         # The plan says nothing of a node in a coarse separator, or one that has changed sides.
         has_plan = is_free & (planned_depth > depth) & (planned_path % bit == path)
-        lean = np.where(planned_path & bit, np.float32(1), np.float32(-1)) * has_plan
-        is_right = _smoothed(graph, lean, is_free) > 0
+        side = np.where(planned_path & bit, np.float32(1), np.float32(-1)) * has_plan
+        is_right = _smoothed(graph, side, is_free) > 0
         band = _band(graph, is_right, is_free, is_wide=size >> depth > LARGE_REGION)
         separator, is_right[band] = _smallest_separator(graph, band, is_right[band], is_free)
         level[band[separator]] = depth
         path[is_right] |= bit
+    # One region at a time keeps CAMD in the cache. Every path is less than a separator's stage.
     stage = np.where(level == levels, path, np.int64(2 << levels) - level)
     return np.asarray(camd.camd(lower, constraints=np.unique(stage, return_inverse=True)[1]))
 
@@ -79,11 +80,11 @@ def _coarse_dissection(coarse: Coarsened) -> tuple[Ints, Ints]:
     return path[part_of_node], depth[part_of_node]
 
 
-def _smoothed(graph: sparse.csr_array, lean: Floats, is_free: Bools) -> Floats:
+def _smoothed(graph: sparse.csr_array, side: Floats, is_free: Bools) -> Floats:
     """Each node takes the side of most of its neighbours."""
     for _ in range(SMOOTHING_ROUNDS):
-        lean = np.sign(graph @ lean) * is_free
-    return lean
+        side = np.sign(graph @ side) * is_free
+    return side
 
 
 def _band(graph: sparse.csr_array, is_right: Bools, is_free: Bools, is_wide: bool) -> Ints:
@@ -105,25 +106,25 @@ def _smallest_separator(
 ) -> tuple[Bools, Bools]:
     """The fewest of the band's nodes that part the sides, and which of the rest are on the right.
 
-    Each node is an entrance and an exit, joined by a pipe of capacity one. After a maximum flow
-    from left to right, the separator's are the pipes at which the spare capacity ends (Menger).
+    Each node is an entrance and an exit, joined by an arc of capacity one. After a maximum flow
+    from left to right, the separator's are the arcs at which the spare capacity ends (Menger).
     """
     count, rows = len(band), graph[band]
     is_beyond = is_free.copy()
     is_beyond[band] = False
-    on_rim = _neighbours_among(rows, is_beyond) > 0
-    exits = sparse.hstack([rows[:, band], sparse.csr_array((on_rim & is_right)[:, None])], "csr")
+    at_edge = _neighbours_among(rows, is_beyond) > 0
+    exits = sparse.hstack([rows[:, band], sparse.csr_array((at_edge & is_right)[:, None])], "csr")
     # In order: the entrances, the sink, the exits and the source.
     sink, source = count, 2 * count + 1
-    heads = [np.arange(sink + 1, source), exits.indices, np.flatnonzero(on_rim & ~is_right)]
+    heads = [np.arange(sink + 1, source), exits.indices, np.flatnonzero(at_edge & ~is_right)]
     starts = [np.arange(count + 1), count + exits.indptr, [sum(map(len, heads))]]
-    capacity = np.full(sum(map(len, heads)), 2, dtype=np.int32)
+    capacity = np.full(sum(map(len, heads)), 2, dtype=np.int32)  # more than can ever pass
     capacity[:count] = 1
-    pipes = sparse.csr_array(
+    arcs = sparse.csr_array(
         (capacity, np.concatenate(heads, dtype=np.int32), np.concatenate(starts, dtype=np.int32)),
         shape=(source + 1, source + 1),
     )
-    spare = pipes - csgraph.maximum_flow(pipes, source, sink).flow
+    spare = arcs - csgraph.maximum_flow(arcs, source, sink).flow
     is_reached = np.zeros(source + 1, dtype=bool)
     is_reached[csgraph.breadth_first_order(spare, source, return_predecessors=False)] = True
     entered, passed = is_reached[:sink], is_reached[sink + 1 : source]

@@ -47,10 +47,11 @@ class Pattern:
         return self._filled(extras, stored, is_sorted=False)[0]
 
     def matrix(self, values: "Symmetric") -> sparse.csr_array:
+        """Both triangles, with no border."""
         return self.whole(0, np.concatenate([values.diagonal, values.off]))
 
     def by_row_length(self, extras: int, stored: Floats) -> tuple[sparse.csr_array, Ints]:
-        """The same with its shortest rows first, and each row's place in it.
+        """`whole` with its shortest rows first, and each row's place in it.
 
         The processor then foresees where each row ends, and a product takes a third less time.
         """

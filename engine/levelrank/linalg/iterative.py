@@ -19,7 +19,8 @@ from levelrank.linalg.system import System
 DIAGONAL_ITERATIONS = 200
 ITERATIONS_BEFORE_VAST_FACTOR = 1000
 OLD_FACTOR_ITERATIONS = 12
-LAST_RESORT_ITERATIONS = 50_000
+
+LAST_RESORT_ITERATIONS = 50_000  # where no factor fits
 # Below this many pairs for each node, a network is nearly a tree, and its factor next to free.
 TREE_LIKE = 1.1
 TREE_ITERATIONS = 20
@@ -59,7 +60,6 @@ class IterativeSolver:
     def solve(self, normal: Bordered, rhs: Floats, tolerance: float) -> Floats:
         """A solution on any datum, with its error cut to about `tolerance` of its size."""
         if self._network.has_weak_links:
-            # An error across a weak link leaves too small a residual for iterations to notice.
             self._system = System(self._network, normal, self._grounded)
             return self._system.solve(rhs)
         progress = np.zeros_like(rhs)
@@ -114,7 +114,7 @@ class IterativeSolver:
         return lambda residual: scale * residual + correction(residual)
 
     def _coarsen(self) -> None:
-        """Unless even its factor is large, which shows the fine network's to be vast."""
+        """Take up a coarse network. If even its factor is large, be slow to make the fine one's."""
         self._can_coarsen, coarse = False, CoarseNetwork(self._network)
         most = MOST_COARSE_ENTRIES * len(self._network.pattern.low)
         with suppress(TooLargeError):

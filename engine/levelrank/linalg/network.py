@@ -45,7 +45,7 @@ class Network:
 
 def heaviest(group: Ints, weights: Floats) -> Bools:
     """Each group's first member of greatest weight."""
-    most = np.zeros(group.max() + 1)
+    most = np.full(group.max() + 1, -np.inf)
     np.maximum.at(most, group, weights)
     tied = (weights == most[group]).nonzero()[0]
     first = np.full(len(most), len(weights))

@@ -9,6 +9,7 @@ import numpy as np
 from levelrank.arrays import Floats
 
 MOST_ITERATIONS = 200
+MOST_WITH_MAXIMUM = 1000  # hundreds of parameters may have to find their limits one by one
 MOST_HALVINGS = 30
 STEP_TOLERANCE = 1e-6  # the error after so small a step is about its square
 
@@ -50,7 +51,8 @@ def maximize(
     parameters = project(start)
     point = evaluate(parameters)
     damping = 1.0
-    for iteration in range(1, MOST_ITERATIONS + 1):
+    most = MOST_WITH_MAXIMUM if has_maximum else MOST_ITERATIONS
+    for iteration in range(1, most + 1):
         step = newton_step(parameters, point, damping)
         rounding = 1e-14 * abs(point.value)
         for halvings in range(MOST_HALVINGS):
@@ -69,4 +71,4 @@ def maximize(
         if is_flat or (length < STEP_TOLERANCE and gain < 1e-10):
             return Optimum(parameters, point, iteration, converged=True)
         damping = min(damping * 10, 1.0) if halvings else min(damping / 4, length)
-    return Optimum(parameters, point, MOST_ITERATIONS, converged=False)
+    return Optimum(parameters, point, most, converged=False)

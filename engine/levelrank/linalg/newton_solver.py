@@ -13,6 +13,8 @@ from levelrank.linalg.newton import Optimum, maximize
 
 LONGEST_STEP = 3.0  # the most that one step may change a row's value
 FIRST_SMOOTHING = 0.1
+LEAST_MOVE = 0.6  # of the usual row's, that any row is expected to make
+CONCAVE_DAMPING = 4  # so that the first two steps leave out all that is not concave
 LEAST_CURVATURE = 0.05  # of a row of unit weight, at full damping
 
 
@@ -74,13 +76,13 @@ class NewtonSolver:
 
     def _step(self, parameters: Floats, point: Evaluation, damping: float) -> Floats:
         least = self._least_curvature(point.gradient, damping)
-        normal = point.curvature(Caution(least, self._smoothing, min(4 * damping, 1)))
+        normal = point.curvature(Caution(least, self._smoothing, min(CONCAVE_DAMPING * damping, 1)))
         step = self.solve(parameters, normal, point.gradient, min(max(damping, 1e-3), 0.1))
         change = np.abs(self._design @ step)
         scale = LONGEST_STEP / max(change.max(), LONGEST_STEP)
         # Each row will likely move less than it just did, but not far less than the others.
         usual = float(np.sqrt(change @ change / len(change)))
-        self._smoothing = np.maximum(change, max(0.6 * usual, 1e-100)) * (scale / 2)
+        self._smoothing = np.maximum(change, max(LEAST_MOVE * usual, 1e-100)) * (scale / 2)
         return np.asarray(scale * step)
 
     def _least_curvature(self, gradient: Floats, damping: float) -> Floats:

@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 from sksparse import amd, cholmod
 
 from levelrank.arrays import Ints
+from levelrank.linalg.dissection import Coarsened, coarsened, dissection_order
 from levelrank.linalg.factor import ORDERING_SECONDS, Pattern
 from levelrank.linalg.sparse_factor import FactorSize, part_of, permuted_graph, random_part
 
@@ -16,10 +17,11 @@ from levelrank.linalg.sparse_factor import FactorSize, part_of, permuted_graph, 
 METIS_AFTER_AMD = 2
 METIS_AFTER_DISSECTION = 8
 DISSECTION_GAIN = 20  # nested dissection never saves a greater factor of memory than this
+LEAST_LUMP = 4  # nodes, on average
 WIDE_FRONT = 800  # nodes; minimum degree is good enough for a network with no wider one
 HUB_FROM = 10  # times the root of the number of nodes: the links of a hub, as AMD counts them
 CACHED_NODES = 10_000  # so few fit in the cache in any order
-COARSENED_FROM = 15_000  # nodes, below which METIS is about as quick as dissection.py
+DISSECTED_FROM = 15_000  # nodes, below which METIS is about as quick as dissection.py
 SAMPLED_FROM = 100_000  # nodes, from which ordering a hopeless network would take seconds
 
 
@@ -51,26 +53,29 @@ def best_ordering(pattern: Pattern, fits: Callable[[float], bool]) -> Ordering:
         symbolic = cholmod.symbfact(permuted_graph(pattern, nodes), kind="lo")
         return Ordering(nodes[symbolic.post], FactorSize.of(symbolic.count))
 
-    dissection = _quick_dissection(graph) if pattern.size >= COARSENED_FROM else None
-    if dissection is None:
-        quick, repaid_from = in_postorder(amd.amd(graph)), METIS_AFTER_AMD
+    if pattern.size >= DISSECTED_FROM and _is_like_a_map(coarse := coarsened(graph)):
+        best, repaid_from = in_postorder(dissection_order(graph, coarse)), METIS_AFTER_DISSECTION
     else:
-        quick, repaid_from = in_postorder(dissection), METIS_AFTER_DISSECTION
-    is_costly = quick.size.seconds > repaid_from * ORDERING_SECONDS * len(pattern.low)
-    if is_costly and fits(quick.size.memory / DISSECTION_GAIN):
-        return min(quick, in_postorder(cholmod.metis(graph)), key=lambda each: each.size.seconds)
-    return quick
+        best, repaid_from = in_postorder(amd.amd(graph)), METIS_AFTER_AMD
+    is_costly = _seconds(best) > repaid_from * ORDERING_SECONDS * len(pattern.low)
+    if is_costly and fits(best.size.memory / DISSECTION_GAIN):
+        return min(best, in_postorder(cholmod.metis(graph)), key=_seconds)
+    return best
 
 
-def _quick_dissection(graph: sparse.csc_array) -> Ints | None:
-    """None unless the network is spread out like a map, where minimum degree does badly."""
-    from levelrank.linalg.dissection import coarsened, dissection_order
+def _is_like_a_map(coarse: Coarsened) -> bool:
+    """Whether neighbours have much in common, and yet minimum degree would leave wide fronts.
 
-    coarse = coarsened(graph)
-    nodes_each = graph.shape[0] / coarse.links.shape[0]
-    if not coarse.links.nnz or nodes_each * _widest_front(coarse.links) < WIDE_FRONT:
-        return None
-    return dissection_order(graph, coarse)
+    Small lumps mean that many nodes have few links, and minimum degree is best at those.
+    """
+    lump_size = len(coarse.lump) / coarse.links.shape[0]
+    if lump_size < LEAST_LUMP or not coarse.links.nnz:
+        return False
+    return lump_size * _widest_front(coarse.links) >= WIDE_FRONT
+
+
+def _seconds(ordering: Ordering) -> float:
+    return ordering.size.seconds
 
 
 def _widest_front(graph: sparse.csc_array) -> int:
@@ -88,6 +93,7 @@ def _prepared(pattern: Pattern) -> tuple[sparse.csc_array, Ints, Ints]:
         return pattern.upper(np.ones(len(pattern.low))).T, nodes, nodes[:0]
     links = np.bincount(pattern.low, minlength=len(nodes))
     links += np.bincount(pattern.high, minlength=len(nodes))
+    # Where most nodes have that many links, the median leaves some to be ordered.
     is_hub = links > max(HUB_FROM * np.sqrt(len(nodes)), np.median(links))
     rest = part_of(pattern, ~is_hub) if is_hub.any() else pattern
     start = csgraph.reverse_cuthill_mckee(rest.upper(np.ones(len(rest.low), bool)))

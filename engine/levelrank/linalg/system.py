@@ -47,18 +47,16 @@ class System:
     def coupling(self) -> Floats:
         """How each parameter moves with the dense ones: U = [−Q₀·border; I]."""
         if self._coupling is None:
-            self._solve_with_border(self.normal.border[:, :0])
-        assert self._coupling is not None
+            self._coupling = _coupling_from(self.solve_core(self.normal.border))
         return self._coupling
 
     def _solve_with_border(self, rhs: Floats) -> Floats:
         """Q₀·rhs. The first call finds the coupling too, in the same pass over the factor."""
         if self._coupling is not None:
             return self.solve_core(rhs)
-        border = self.normal.border
-        extras = border.shape[1]
-        solved = self.solve_core(np.hstack([border, rhs]))
-        self._coupling = np.concatenate([-solved[:, :extras], np.eye(extras)])
+        extras = self.normal.border.shape[1]
+        solved = self.solve_core(np.hstack([self.normal.border, rhs]))
+        self._coupling = _coupling_from(solved[:, :extras])
         return solved[:, extras:]
 
     @cached_property
@@ -135,3 +133,7 @@ class System:
     def _grounded_pairs(self) -> Ints:
         pattern = self.network.pattern
         return (self.grounded.take(pattern.low) | self.grounded.take(pattern.high)).nonzero()[0]
+
+
+def _coupling_from(solved_border: Floats) -> Floats:
+    return np.concatenate([-solved_border, np.eye(solved_border.shape[1])])

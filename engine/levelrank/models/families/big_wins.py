@@ -18,6 +18,7 @@ from levelrank.models.terms.tie_prior import TiePrior
 
 BETA_LIMITS = 0.1, 10.0
 FLAT_SLOPE = 1e-9
+EVEN = 1e-4  # an edge so small may have either sign, depending on where the fit stopped
 
 
 class BigWinObjective(Objective):
@@ -31,16 +32,16 @@ class BigWinObjective(Objective):
         self.big_win = _median_winning_margin(league) if big_win is None else big_win
         self._big: Ints = np.flatnonzero(np.abs(league.margin) >= (self.big_win or np.inf))
         self._big_results = 2 * self._played.won[self._big], 2 * self._played.lost[self._big]
-        self.has_beta = len(self._big) > 0
+        self.fits_beta = len(self._big) > 0
         self._held_beta = 1.0
 
     def beta(self, parameters: Floats) -> float:
-        return float(parameters[self.predictor.size]) if self.has_beta else self._held_beta
+        return float(parameters[self.predictor.size]) if self.fits_beta else self._held_beta
 
     def holding(self, beta: float) -> "BigWinObjective":
         """The same with β fixed, and so concave."""
         held = copy(self)
-        held.has_beta, held._held_beta = False, beta
+        held.fits_beta, held._held_beta = False, beta
         return held
 
     def big_upsets(self, parameters: Floats) -> Ints:
@@ -60,13 +61,16 @@ class BigWinObjective(Objective):
 
         def curvature(caution: Caution) -> Bordered:
             least, smoothing, damping = caution
-            if smoothing is not None:
+            by_game = total.curvature
+            if smoothing is None:
+                by_game = self._steadied(by_game, self.results.won + self.results.lost, edge, beta)
+            else:
                 # At an edge of zero, the curvature of ln F jumps from 0 to 2.
                 smoothed = self._weight / 2 * np.exp(-np.abs(edge) / smoothing)
                 smoothed[big] *= 1 + 2 * beta**2
                 least = np.maximum(least, smoothed)
-            normal = predictor.normal(np.maximum(total.curvature, least))
-            if not self.has_beta:
+            normal = predictor.normal(np.maximum(by_game, least))
+            if not self.fits_beta:
                 return normal
             across = np.zeros(len(edge))
             across[big] = beta * big_edge * scaled.curvature - (1 - damping) * scaled.slope
@@ -77,7 +81,7 @@ class BigWinObjective(Objective):
             return normal.extended(predictor.design.transposed_times(across), in_beta)
 
         gradient = predictor.gradient(total.slope, parameters)
-        if self.has_beta:
+        if self.fits_beta:
             gradient = np.append(gradient, beta_slope)
         value = total.value - predictor.penalty_value(parameters)
         return Evaluation(value, total.slope, gradient, curvature)
@@ -87,7 +91,17 @@ class BigWinObjective(Objective):
         scaled = laplace_loss(beta * edge[self._big], *self._big_results)
         beta_slope = np.zeros(len(edge))
         beta_slope[self._big] = scaled.slope * edge[self._big]
-        return self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta), beta_slope
+        games = self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta)
+        curvature = self._steadied(games.curvature, self._weight, edge, beta)
+        return games._replace(curvature=curvature), beta_slope
+
+    def _steadied(self, curvature: Floats, weight: Floats, edge: Floats, beta: float) -> Floats:
+        """An even game gets the mean of its curvatures on the two sides of zero."""
+        if not (is_even := np.abs(edge) < EVEN).any():
+            return curvature
+        mean = weight.copy()
+        mean[self._big] += 2 * beta**2 * self._weight[self._big]
+        return np.where(is_even, mean, curvature)
 
     def _plus_big_wins(
         self, plain: LogLikelihood, scaled: LogLikelihood, beta: float

@@ -1,6 +1,5 @@
 """Gupta's dual proportion: wins and big wins, with a sandwich covariance."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -49,10 +48,10 @@ class DualProportion:
 
         edge, beta = predictor.design @ parameters, objective.beta(parameters)
         games, beta_slope = objective.without_prior(edge, beta)
-        beta_is_free = objective.has_beta and beta not in BETA_LIMITS
+        beta_is_free = objective.fits_beta and beta not in BETA_LIMITS
         # An upset has no curvature, so without a prior a team may have none at all.
         hessian = optimum.point.curvature(Caution(league.weight * (1e-10 if prior.ties else 1e-4)))
-        if objective.has_beta and not beta_is_free:
+        if objective.fits_beta and not beta_is_free:
             hessian = _without_last(hessian)
         upset_odds = 1 / (2 * np.exp(np.abs(edge)) - 1)
         information = league.weight * upset_odds
@@ -64,7 +63,7 @@ class DualProportion:
             ties, in_beta = halves * (1 + upset_odds**2), beta_slope if beta_is_free else None
             covariance = _sandwich(predictor, System(network, hessian), games, ties, in_beta)
         details = convergence(optimum, games.value)
-        if objective.has_beta:
+        if objective.fits_beta:
             details |= _beta_details(beta, covariance) | {"big_win": objective.big_win}
         notes = _limit_notes(league, objective, parameters, options.paper)
         return WinEstimate(
@@ -92,19 +91,24 @@ def _maximize(
 ) -> tuple[Optimum[Evaluation], str]:
     """The optimum, and the solver that found it. The paper has its own limits."""
     start = objective.start(home_win_share(league, Results.of(league)))
-    if not objective.has_beta:
+    if not objective.fits_beta:
         return _climb(league, objective, paper, start)
     optimum, solver = _climb(league, objective, paper, np.append(START_SHARE * start, START_BETA))
     beta, highest = objective.beta(optimum.parameters), BETA_LIMITS[1]
     upsets = league.decay[objective.big_upsets(optimum.parameters)].sum()
-    if beta < highest and upsets <= FEW_UPSETS:
-        # ℓ may have a higher peak, where those games are no upsets and β is at its limit.
-        start = optimum.parameters[:-1] * beta / highest
-        with suppress(FitError):  # then no peak was found there
-            rival = _climb(league, objective.holding(highest), paper, start)[0]
-            if rival.point.value > optimum.point.value:
-                return _climb(league, objective, paper, np.append(rival.parameters, highest))
-    return optimum, solver
+    if beta == highest or upsets > FEW_UPSETS:
+        return optimum, solver
+    # ℓ may have a higher peak, where those games are no upsets and β is at its limit.
+    start = optimum.parameters[:-1] * beta / highest
+    try:
+        rival = _climb(league, objective.holding(highest), paper, start)[0]
+    except FitError:
+        return optimum, solver
+    if rival.point.value <= optimum.point.value:
+        return optimum, solver
+    freed, solver = _climb(league, objective, paper, np.append(rival.parameters, highest))
+    steps = optimum.iterations + rival.iterations + freed.iterations
+    return replace(freed, iterations=steps), solver
 
 
 def _climb(
@@ -112,7 +116,7 @@ def _climb(
 ) -> tuple[Optimum[Evaluation], str]:
     predictor, radius = objective.predictor, PAPER_LIMIT if paper else np.inf
     limits = [(-radius, radius) for _ in predictor.terms.columns]
-    if objective.has_beta:
+    if objective.fits_beta:
         limits.append(BETA_LIMITS)
     solver = BoundedNewtonSolver(
         predictor.network, predictor.design, league.weight, radius, np.reshape(limits, (-1, 2))
@@ -159,7 +163,7 @@ def _limit_notes(
     league: League, objective: BigWinObjective, parameters: Floats, paper: bool
 ) -> list[Note]:
     notes, predictor, beta = [], objective.predictor, objective.beta(parameters)
-    if not objective.has_beta:
+    if not objective.fits_beta:
         finding = "No game is a big win, so only wins and losses count and there is no β."
         notes.append(Note("no big wins", finding))
     elif beta in BETA_LIMITS:

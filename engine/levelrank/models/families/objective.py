@@ -67,12 +67,15 @@ class Objective:
 
     def maximize(self, solver: NewtonSolver, start: Floats) -> Optimum[Evaluation]:
         optimum = solver.maximize(self, start)
-        if not optimum.converged:
-            raise FitError(
-                f"The fit did not converge in {optimum.iterations} steps: some rating, or the home "
-                "advantage, has no finite best value. Raise --prior-ties, or use --no-home."
-            )
-        return optimum
+        if optimum.converged:
+            return optimum
+        why = (
+            "the games are too few to settle the ratings. Raise --prior-ties, or leave out --paper."
+            if solver.has_maximum
+            else "some rating, or the home advantage, has no finite best value. Raise "
+            "--prior-ties, or use --no-home."
+        )
+        raise FitError(f"The fit did not converge in {optimum.iterations} steps: {why}")
 
 
 def home_win_share(league: League, results: Results) -> float:
