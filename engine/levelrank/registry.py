@@ -13,6 +13,10 @@ class Registration:
     spans_seasons: bool = False  # whether one fit covers all seasons
     seconds_per_game: float = 2e-6  # a rough cost, for sharing work among processes
 
+    def expected_seconds(self, games: int) -> float:
+        """A rough guess at the time of one fit."""
+        return 0.003 + games * self.seconds_per_game
+
 
 DEFAULT_MODEL = "least-squares"
 

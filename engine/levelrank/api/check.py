@@ -9,6 +9,7 @@ import polars as pl
 
 from levelrank.api.documenting import takes
 from levelrank.api.keywords import CheckKeywords
+from levelrank.api.summary_table import SummaryTable
 from levelrank.errors import InputError, LevelrankError, counted, examples
 from levelrank.games.cleaning.misspellings import likely_misspellings
 from levelrank.games.read import read_any_games
@@ -40,7 +41,7 @@ Finding = dict[str, Any]
 
 
 @takes(CHECK)
-def check(games: TableSource, **options: Unpack[CheckKeywords]) -> pl.DataFrame:
+def check(games: TableSource, **options: Unpack[CheckKeywords]) -> SummaryTable:
     """Report what was read, left out or suspicious. It goes on past bad rows.
 
     Parameters
@@ -50,9 +51,9 @@ def check(games: TableSource, **options: Unpack[CheckKeywords]) -> pl.DataFrame:
 
     Returns
     -------
-    polars.DataFrame
+    SummaryTable
         A row for each finding. `kind` is read, note, problem, bad row, skipped, group, misspelling
-        or blunder.
+        or blunder. `summary["files"]` lists what was read.
 
     Examples
     --------
@@ -68,7 +69,7 @@ def check(games: TableSource, **options: Unpack[CheckKeywords]) -> pl.DataFrame:
     findings += _skipped(table)
     findings += _guarded(_misspellings(table))
     findings += _guarded(_seasons(table, parsed))
-    return pl.DataFrame(findings, FINDINGS)
+    return SummaryTable.of(pl.DataFrame(findings, FINDINGS), {"files": list(table.files)})
 
 
 def _guarded(findings: Iterator[Finding]) -> Iterator[Finding]:

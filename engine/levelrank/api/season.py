@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from levelrank.arrays import Floats, Ints
+from levelrank.arrays import Ints
 from levelrank.errors import InputError, LevelrankError, examples
 from levelrank.games.cleaning.names import find_teams
 from levelrank.games.formats.cells import gathered
 from levelrank.games.seasons import Season, split_seasons
 from levelrank.games.table import Games
-from levelrank.inference.contrasts import covariance_block
 from levelrank.inference.prediction import in_season
 from levelrank.inference.rank_range import rank_ranges
 from levelrank.inference.ranking import RatingRows, rating_rows, rating_table
@@ -79,9 +78,6 @@ class SeasonFit:
     def residuals(self, confidence: float) -> pl.DataFrame:
         return residual_table(self.estimate, confidence)
 
-    def covariance(self, teams: Sequence[str]) -> Floats:
-        return covariance_block(self.estimate, self.numbers(teams))
-
 
 def spans_seasons(options: Options) -> bool:
     """Whether the model fits all seasons at once, so that each rests on those before it."""
@@ -130,8 +126,7 @@ def results_of(season: Season, estimate: Estimate, options: Options) -> SeasonFi
 
 
 def expected_seconds(games: Games, options: Options) -> float:
-    """A rough guess at the time of a fit."""
-    return 0.003 + len(games.rows) * MODELS[options.model].seconds_per_game
+    return MODELS[options.model].expected_seconds(len(games.rows))
 
 
 def table_of_seasons(fits: Sequence[SeasonFit]) -> pl.DataFrame:

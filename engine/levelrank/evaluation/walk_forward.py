@@ -21,7 +21,6 @@ from levelrank.options import Options
 from levelrank.registry import MODELS
 from levelrank.runtime.parallel import parallel_map
 
-SECONDS_A_FIT = 0.003  # beside the model's cost for each game
 SECONDS_A_TASK = 0.5
 
 
@@ -80,7 +79,7 @@ def _tasks(calendar: Calendar, options: Options) -> Iterator[tuple[Task, float]]
     for part in [rows] if is_one_fit else rows.partition_by("season"):
         own = Calendar(replace(calendar.games, rows=part.drop("place")), calendar.starts)
         periods = np.flatnonzero(np.diff(own.bounds))
-        seconds = SECONDS_A_FIT + registration.seconds_per_game * len(part)
+        seconds = registration.expected_seconds(len(part))
         step = max(int(SECONDS_A_TASK / seconds), 1)
         for at in range(0, len(periods), step):
             some = periods[at : at + step]

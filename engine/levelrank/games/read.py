@@ -18,7 +18,7 @@ from levelrank.games.cleaning.stray_dates import stray_date_notes
 from levelrank.games.columns.hints import NoResultsError
 from levelrank.games.columns.listing import WORKING_COLUMNS
 from levelrank.games.formats.sheet import Sheet
-from levelrank.games.gather import gather, open_all, source_paths
+from levelrank.games.gather import gather, open_all
 from levelrank.games.side_tables.classes import with_classes, with_outsiders
 from levelrank.games.side_tables.divisions import (
     with_divisions,
@@ -30,15 +30,6 @@ from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, app
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.registry import MODELS
-
-__all__ = [
-    "NoGamesError",
-    "Schedule",
-    "read_any_games",
-    "read_games",
-    "read_schedule",
-    "source_paths",
-]
 
 
 class NoGamesError(NoResultsError):

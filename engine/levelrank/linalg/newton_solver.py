@@ -12,8 +12,7 @@ from levelrank.linalg.network import Network
 from levelrank.linalg.newton import Optimum, maximize
 
 LONGEST_STEP = 3.0  # the most that one step may change a row's value
-FIRST_SMOOTHING = 0.1
-LEAST_MOVE = 0.6  # of the usual row's, that any row is expected to make
+FIRST_MOVE = 0.2  # stands in for the step before the first
 CONCAVE_DAMPING = 4  # so that the first two steps leave out all that is not concave
 LEAST_CURVATURE = 0.05  # of a row of unit weight, at full damping
 
@@ -22,8 +21,7 @@ class Caution(NamedTuple):
     """How the curvature is to be changed, so that a step far from the optimum is a safe one."""
 
     least: Floats  # by row: its curvature is kept above this
-    # By row: a jump in its curvature is spread so far, since the next step may cross it.
-    smoothing: Floats | None = None
+    moved: Floats | None = None  # by row: how far its value went in the last step
     damping: float = 0.0  # the share to leave out of any part that is not concave
 
 
@@ -46,7 +44,7 @@ class NewtonSolver:
         self._design = design
         self._weight = weight
         self._node_weight = np.maximum(design.node_sums(weight), 1e-300)
-        self._smoothing = np.broadcast_to(FIRST_SMOOTHING, len(weight))
+        self._moved: Floats = np.full(len(weight), FIRST_MOVE)
         self._linear_solver = IterativeSolver(network)
 
     @property
@@ -76,13 +74,11 @@ class NewtonSolver:
 
     def _step(self, parameters: Floats, point: Evaluation, damping: float) -> Floats:
         least = self._least_curvature(point.gradient, damping)
-        normal = point.curvature(Caution(least, self._smoothing, min(CONCAVE_DAMPING * damping, 1)))
+        normal = point.curvature(Caution(least, self._moved, min(CONCAVE_DAMPING * damping, 1)))
         step = self.solve(parameters, normal, point.gradient, min(max(damping, 1e-3), 0.1))
         change = np.abs(self._design @ step)
         scale = LONGEST_STEP / max(change.max(), LONGEST_STEP)
-        # Each row will likely move less than it just did, but not far less than the others.
-        usual = float(np.sqrt(change @ change / len(change)))
-        self._smoothing = np.maximum(change, max(LEAST_MOVE * usual, 1e-100)) * (scale / 2)
+        self._moved = scale * change
         return np.asarray(scale * step)
 
     def _least_curvature(self, gradient: Floats, damping: float) -> Floats:

@@ -71,7 +71,7 @@ def _is_like_a_map(coarse: Coarsened) -> bool:
     lump_size = len(coarse.lump) / coarse.links.shape[0]
     if lump_size < LEAST_LUMP or not coarse.links.nnz:
         return False
-    return lump_size * _widest_front(coarse.links) >= WIDE_FRONT
+    return bool(lump_size * _widest_front(coarse.links) >= WIDE_FRONT)
 
 
 def _seconds(ordering: Ordering) -> float:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from levelrank.errors import FitError, InputError
-from levelrank.games.read import source_paths
+from levelrank.games.gather import source_paths
 from levelrank.notes import Note
 from levelrank.options import Options, Scope
 from levelrank.options.ratings import idle_note

@@ -95,10 +95,11 @@ def fit_page(fit: Fit, title: str | None, unit: str | None, inputs: Sequence[str
 
 
 def _files_named_in(table: pl.DataFrame) -> list[str]:
-    """A table does not know its inputs, but one that is read from several files names them."""
+    """Those that a check lists, and those in the column that a table of several files has."""
+    files: list[str] = getattr(table, "summary", {}).get("files", [])
     if table.schema.get("file") != pl.String:
-        return []
-    return table["file"].drop_nulls().unique().to_list()
+        return files
+    return files + table["file"].drop_nulls().unique().to_list()
 
 
 def _seasons_held(seasons: list[SeasonFit]) -> int:

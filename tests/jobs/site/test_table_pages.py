@@ -145,6 +145,13 @@ def test_a_table_from_python_names_no_folder(tmp_path):
     assert ("late.csv" in page, str(tmp_path) in page) == (True, False)
 
 
+def test_the_page_of_a_check_hides_the_folder(tmp_path):
+    simulate_league(8, seed=1)[0].write_csv(games := tmp_path / "county.csv")
+    write_page(levelrank.check(games), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert ("county.csv" in page, str(tmp_path) in page) == (True, False)
+
+
 def test_a_users_own_columns_called_file_and_detail_need_not_be_text(visit, tmp_path):
     write_page(pl.DataFrame({"file": [7], "detail": [8]}), tmp_path / "page.html")
     page = visit(tmp_path / "page.html")

@@ -54,7 +54,7 @@ def test_the_fit_equals_a_dense_kalman_smoother(games, solver):
         covariance = centring @ covariance @ centring.T
         assert table["rating"].to_numpy() == approx(ratings, abs=1e-8)
         assert table["se"].to_numpy() == approx(np.sqrt(covariance.diagonal()), abs=1e-8)
-        block = fit.seasons[summary["season"]].covariance(table["team"].to_list())
+        block = fit.covariance(table["team"], summary["season"]).to_numpy()
         assert block == approx(covariance, abs=1e-8)
         for name, own in [("home_advantage", "home"), ("covariate_rest", "rest")]:
             assert (summary[name], summary[f"{name}_se"]) == approx(shared[own], abs=1e-8)

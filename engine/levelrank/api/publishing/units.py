@@ -18,6 +18,7 @@ from levelrank.games.read import NoGamesError as NoGamesError
 from levelrank.games.read import read_games
 from levelrank.games.seasons import Season as Season
 from levelrank.games.seasons import split_seasons as split_seasons
+from levelrank.games.table import SIDES
 from levelrank.games.table import Games as Games
 from levelrank.inference.advice import few_games_notes, half_life_notes
 from levelrank.notes import Note
@@ -28,7 +29,6 @@ Frames = dict[str, pl.DataFrame]
 # These choose the games or dress the table. A fit sees only their effect on its games.
 NOT_FOR_FITS = Scope.READING | Scope.CHOOSING | Scope.TEAM_INFO | Scope.RUNNING
 ANY_FILE = "the games"
-SIDES = "home", "away"
 
 
 def read_with_public_names(source: Any, options: Options, public: Callable[[str], str]) -> Games:

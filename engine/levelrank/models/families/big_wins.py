@@ -18,6 +18,7 @@ from levelrank.models.terms.tie_prior import TiePrior
 
 BETA_LIMITS = 0.1, 10.0
 FLAT_SLOPE = 1e-9
+LEAST_MOVE = 0.6  # of the usual edge's, that any edge is expected to make
 EVEN = 1e-4  # an edge so small may have either sign, depending on where the fit stopped
 
 
@@ -60,15 +61,12 @@ class BigWinObjective(Objective):
         beta_slope = float(scaled.slope @ big_edge)
 
         def curvature(caution: Caution) -> Bordered:
-            least, smoothing, damping = caution
+            least, moved, damping = caution
             by_game = total.curvature
-            if smoothing is None:
+            if moved is None:
                 by_game = self._steadied(by_game, self.results.won + self.results.lost, edge, beta)
             else:
-                # At an edge of zero, the curvature of ln F jumps from 0 to 2.
-                smoothed = self._weight / 2 * np.exp(-np.abs(edge) / smoothing)
-                smoothed[big] *= 1 + 2 * beta**2
-                least = np.maximum(least, smoothed)
+                least = np.maximum(least, self._smoothed(edge, moved, beta))
             normal = predictor.normal(np.maximum(by_game, least))
             if not self.fits_beta:
                 return normal
@@ -94,6 +92,17 @@ class BigWinObjective(Objective):
         games = self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta)
         curvature = self._steadied(games.curvature, self._weight, edge, beta)
         return games._replace(curvature=curvature), beta_slope
+
+    def _smoothed(self, edge: Floats, moved: Floats, beta: float) -> Floats:
+        """The curvature's jump at zero, spread over the edges that the next step may take across.
+
+        There the curvature of ln F goes from 0 to 2.
+        """
+        usual = max(float(np.sqrt(moved @ moved / len(moved))), 1e-100)
+        reach = np.maximum(moved, LEAST_MOVE * usual) / 2
+        smoothed: Floats = self._weight / 2 * np.exp(-np.abs(edge) / reach)
+        smoothed[self._big] *= 1 + 2 * beta**2
+        return smoothed
 
     def _steadied(self, curvature: Floats, weight: Floats, edge: Floats, beta: float) -> Floats:
         """An even game gets the mean of its curvatures on the two sides of zero."""
