@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import accumulate
 from typing import cast
 
 import polars as pl
@@ -29,11 +30,23 @@ def split_seasons(games: Games, options: Options) -> dict[Season, Games]:
         return {None: games}
     if len(seasons) and seasons.min() == seasons.max():
         return {seasons[0]: games}
-    parts = games.rows.partition_by("season", as_dict=True)
-    order = sorted(parts, key=lambda key: _calendar_order(key[0]))
+    parts = _by_season(games.rows)
+    order = sorted(parts, key=_calendar_order)
     if seasons.dtype == pl.String and not games.rows["date"].has_nulls():
         order.sort(key=lambda key: str(parts[key]["date"].max()))
-    return {key[0]: replace(games, rows=parts[key]) for key in order}
+    return {key: replace(games, rows=parts[key]) for key in order}
+
+
+def _by_season(rows: pl.DataFrame) -> dict[Season, pl.DataFrame]:
+    """Slices of one table, which need no copy where the seasons are in order already."""
+    if not rows["season"].is_sorted():
+        rows = rows.sort("season", maintain_order=True)
+    runs = rows["season"].rle().struct.unnest()
+    starts = accumulate(runs["len"], initial=0)
+    return {
+        season: rows.slice(start, length)
+        for (length, season), start in zip(runs.select("len", "value").rows(), starts, strict=False)
+    }
 
 
 def _calendar_order(season: Season) -> tuple[list[int], list[int], str]:

@@ -1,6 +1,7 @@
 """Weighted least squares on a league's network, with its precision (Stevens, sections 3 and 4)."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,12 @@ from levelrank.linalg.network import Network
 from levelrank.linalg.penalty import Penalty, penalised_normal
 from levelrank.linalg.system import System
 from levelrank.models.league import League
+
+
+class Solution(NamedTuple):
+    parameters: Floats  # on no particular datum
+    residuals: Floats
+    solver: str
 
 
 class Adjustment:
@@ -41,24 +48,25 @@ class Adjustment:
             meat = penalised_normal(design, league.weight * league.decay, penalty)
             self.covariance = Covariance(self.system, meat)
 
-    def solve(self, observed: Floats) -> tuple[Floats, str]:
-        """The parameters, on no particular datum, and the solver that found them."""
+    def solve(self, observed: Floats) -> Solution:
         design, weight, network = self.design, self.league.weight, self.system.network
-        iterative = IterativeSolver(network, self._grounded)
-        parameters = np.zeros(design.size + design.extra.shape[1])
+        iterative = None if self.covariance else IterativeSolver(network, self._grounded)
+        parameters, residuals = np.zeros(design.size + design.extra.shape[1]), observed
         # Each further pass wins back digits that forming the normal matrix lost.
         for tolerance in (1e-11, 0.1, 0.01, 0.01, 0.01):
-            rhs = design.transposed_times(weight * (observed - design @ parameters))
+            rhs = design.transposed_times(weight * residuals)
             if self._penalty:
                 rhs -= self._penalty.gradient(parameters)
-            if self.covariance:
-                correction = self.system.solve(rhs)
-            else:
+            if iterative:
                 correction = iterative.solve(self.system.normal, rhs, tolerance)
+            else:
+                correction = self.system.solve(rhs)
             parameters += correction
+            residuals = observed - design @ parameters
             if np.abs(correction).max() <= 1e-7 * np.abs(parameters).max():
                 break
-        return parameters, network.analysis.solver if self.covariance else iterative.method
+        solver = iterative.method if iterative else network.analysis.solver
+        return Solution(parameters, residuals, solver)
 
     @cached_property
     def redundancy(self) -> Floats:

@@ -30,7 +30,7 @@ class MarginEstimate(LinearEstimate):
     """Ratings in points. Under a cap they are in capped points, and outcomes in real ones."""
 
     adjustment: Adjustment
-    observed: Floats  # the margins that were fitted
+    residuals: Floats  # of the margins that were fitted
     is_capped: bool
 
     @cached_property
@@ -87,14 +87,14 @@ class MarginEstimate(LinearEstimate):
 
     def blunders(self, false_alarm: float = FALSE_ALARM) -> Bools:
         """A cap would hide a wrong score, so the search is in the fit without it."""
-        margin = self.league.margin
-        parameters = self.adjustment.solve(margin)[0] if self.is_capped else self.parameters
-        residuals = margin - self.predictor.design @ parameters
+        residuals = self.residuals
+        if self.is_capped:
+            residuals = self.adjustment.solve(self.league.margin).residuals
         return find_blunders(self.adjustment, residuals, false_alarm)
 
     def pulls(self) -> Pulls:
         """A rating is the weighted mean of its team's performances."""
-        league, surprise = self.league, self.observed - self.fitted()
+        league, surprise = self.league, self.residuals
         weighted, team_weight = league.weight * surprise, league.team_sums(league.weight)
         performance = self.ratings[league.home] + surprise, self.ratings[league.away] - surprise
         return Pulls(
@@ -116,8 +116,8 @@ class Gaussian:
         cap = options.cap or np.inf
         is_capped = options.cap is not None and bool(np.abs(league.margin).max() > cap)
         observed = league.margin.clip(-cap, cap) if is_capped else league.margin
-        parameters, solver = adjustment.solve(observed)
-        unit_variance = adjustment.unit_variance(observed - predictor.design @ parameters)
+        parameters, residuals, solver = adjustment.solve(observed)
+        unit_variance = adjustment.unit_variance(residuals)
         notes = [] if adjustment.dof or options.no_se else [NO_ERRORS]
         return MarginEstimate(
             league=league,
@@ -135,7 +135,7 @@ class Gaussian:
             unit_variance=unit_variance,
             anchor_variance=unit_variance if options.paper else 0.0,
             adjustment=adjustment,
-            observed=observed,
+            residuals=residuals,
             is_capped=is_capped,
         )
 

@@ -93,8 +93,8 @@ class TwoScores:
         totals = Adjustment(
             league, network, design, dof=dof, with_errors=margins.has_errors, grounded=grounded
         )
-        share = totals.solve(league.total)[0]
-        total_variance = totals.unit_variance(league.total - design @ share)
+        share, residuals, _ = totals.solve(league.total)
+        total_variance = totals.unit_variance(residuals)
 
         if two_sided.any():
             side_mean = np.bincount(side, mean_weights(side, league.ranked) * share)[side]
