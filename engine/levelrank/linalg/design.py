@@ -203,6 +203,8 @@ def _roots(size: int, low: Ints, high: Ints) -> Ints:
         np.minimum.at(root, high, low)
         while ((higher := root.take(root)) != root).any():
             root = higher
+        if not root.any():  # all is one part
+            break
         one, other = root.take(low), root.take(high)
         apart = (one != other).nonzero()
         one, other = one[apart], other[apart]

@@ -45,6 +45,8 @@ class Network:
 
 def heaviest(group: Ints, weights: Floats) -> Bools:
     """Each group's first member of greatest weight."""
+    if not group.any():
+        return np.asarray(np.arange(len(weights)) == weights.argmax())
     most = np.full(group.max() + 1, -np.inf)
     np.maximum.at(most, group, weights)
     tied = (weights == most[group]).nonzero()[0]
