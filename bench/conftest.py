@@ -16,7 +16,7 @@ from bench.worker import PEER_PYTHON, ROOT, ContenderError, Worker, ratio_in_tur
 from tests.conftest import data  # noqa: F401
 
 RELEASED = "340e262"  # the commit of version 0.1.0
-SECONDS_EACH = 1
+SECONDS_EACH, SLOWEST_WARMED = 1, 15
 LONGEST_ENTRY, LONGEST_OPTIONAL = 180, 1800  # seconds, with the preparation
 OURS_IN_TURNS, THEIRS_IN_TURNS = 0.4, 2  # seconds; a slower entry evens out the noise by itself
 QUICK_ENTRIES = {}  # how to start ours, by work
@@ -61,12 +61,15 @@ def released(tmp_path_factory):
 
 @pytest.fixture
 def repeat(benchmark):
-    """Time a call for about SECONDS_EACH, and give its result. A slower one runs only once."""
+    """Time a call for about SECONDS_EACH, and give its result. A slower one runs only once.
 
-    def run(call, seconds=SECONDS_EACH):
+    With `warm`, one that is not very slow runs three more times.
+    """
+
+    def run(call, seconds=SECONDS_EACH, warm=False):
         result = benchmark.pedantic(call)
         times = benchmark.stats.stats.data
-        while sum(times) < seconds:
+        while sum(times) < seconds or (warm and len(times) < 4 and times[0] < SLOWEST_WARMED):
             started = time.perf_counter()
             result = call()
             times.append(time.perf_counter() - started)
@@ -85,7 +88,7 @@ def race(benchmark, repeat, time_limit, tmp_path):
     holds another version of levelrank. All in peers.py are peers, and so is one that `is_peer`.
     """
 
-    def run(work, label, contender, engine=None, is_peer=False, **arguments):
+    def run(work, label, contender, engine=None, is_peer=False, warm=False, **arguments):
         is_peer |= contender.startswith("peers.")
         benchmark.group = work
         benchmark.extra_info["label"] = label
@@ -94,7 +97,7 @@ def race(benchmark, repeat, time_limit, tmp_path):
         worker = start()
         try:
             worker.ask("ready")
-            repeat(lambda: worker.ask("run"))
+            repeat(lambda: worker.ask("run"), warm=warm)
             benchmark.extra_info["memory"] = worker.ask(f"save {tmp_path / 'answer.npz'}")
             seconds = median(benchmark.stats.stats.data)
             if not (is_peer or engine) and seconds < OURS_IN_TURNS:

@@ -1,5 +1,7 @@
 """levelrank against its peers, at the same answer."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
@@ -99,9 +101,10 @@ def record_likelihood(benchmark, lead, allowed=1e-6):
 
 def test_least_squares(race, benchmark, inputs, league, peer):
     work, path = f"Least squares, {league}", inputs.path(league, "weak")
-    fit = our_answer(race, work, peer, path, **first_at_zero(path))
+    fit = our_answer(partial(race, warm=True), work, peer, path, **first_at_zero(path))
     expected = {"ratings": fit["ratings"], "cofactors": (fit["se"] / fit["sigma0"]) ** 2}
-    if peer and (answer := race(work, LABELS.get(peer, peer), f"peers.{peer}", games=path)):
+    label = LABELS.get(peer, peer)
+    if peer and (answer := race(work, label, f"peers.{peer}", warm=True, games=path)):
         record_error(benchmark, answer, expected)
 
 

@@ -10,6 +10,7 @@ from levelrank.arrays import Floats, Ints, sorted_set
 from levelrank.linalg.factor import ENTRY_SECONDS, FLOP_SECONDS
 
 SMALL_SUBTREE = 64
+THIN, THIN_RUN = 4, 16  # later rows of a piece, and columns of a run of such pieces
 BLOCK_SECONDS = 6e-5  # Python's own time for one block
 
 
@@ -105,14 +106,27 @@ def _partition(parent: Ints, counts: Ints) -> list[int]:
     Pieces are merged twice: by the columns that they hang on, and then by those columns' blocks.
     """
     stops = _pieces(parent, counts)
+    stops, below = _thin_runs_joined(stops, counts[stops - 1] - 1, parent[stops - 1])
     above = parent[stops - 1]
     room = np.append(counts, 0)[above]
-    pieces = _merged(np.append(0, stops[:-1]), stops, counts[stops - 1] - 1, above, room)
+    pieces = _merged(np.append(0, stops[:-1]), stops, np.minimum(below, room), above, room)
 
     starts, stops, below, above, _ = np.transpose(pieces)
     owner = stops.searchsorted(above, "right")
     above, room = np.append(stops - 1, len(parent)), np.append(stops - starts + below, 0)
     return [piece.stop for piece in _merged(starts, stops, below, above[owner], room[owner])]
+
+
+def _thin_runs_joined(stops: Ints, below: Ints, above: Ints) -> tuple[Ints, Ints]:
+    """Fewer stops, with the sum of each one's later rows, so that Python loops over few pieces.
+
+    A chain, a hub's spokes and tiny groups come as thousands of pieces that always merge.
+    """
+    is_thin, run = below < THIN, stops // THIN_RUN
+    are_related = (above[:-1] < stops[1:]) | (above[:-1] == above[1:])
+    joins_next = are_related & is_thin[:-1] & is_thin[1:] & (run[:-1] == run[1:])
+    last = np.flatnonzero(np.append(~joins_next, True))
+    return stops[last], np.add.reduceat(below, np.append(0, last[:-1] + 1))
 
 
 def _merged(*fields: Ints) -> list[_Piece]:

@@ -25,7 +25,7 @@ LAST_RESORT_ITERATIONS = 50_000  # where no factor fits
 TREE_LIKE = 1.1
 TREE_ITERATIONS = 20
 
-COARSENED_FROM = 10_000  # nodes
+COARSENED_FROM = 10_000  # nodes in one group
 ITERATIONS_A_DIGIT = 16  # past which a coarse network repays its cost
 MOST_COARSE_ENTRIES = 2  # in its factor, for each pair of the fine network
 
@@ -46,9 +46,8 @@ class IterativeSolver:
         self._system: System | None = None
         self._coarse: CoarseNetwork | None = None
         self._is_tree_like = len(network.pattern.low) < TREE_LIKE * network.pattern.size
-        self._can_coarsen = (
-            network.pattern.size >= COARSENED_FROM and grounded is None and not self._is_tree_like
-        )
+        is_large = np.bincount(network.group).max() >= COARSENED_FROM
+        self._can_coarsen = is_large and grounded is None and not self._is_tree_like
         self._can_factor = True
         self._most_iterations = DIAGONAL_ITERATIONS
 

@@ -19,7 +19,8 @@ from levelrank.models.terms.tie_prior import TiePrior
 BETA_LIMITS = 0.1, 10.0
 FLAT_SLOPE = 1e-9
 LEAST_MOVE = 0.6  # of the usual edge's, that any edge is expected to make
-EVEN = 1e-4  # an edge so small may have either sign, depending on where the fit stopped
+# So small an edge may have either sign, depending on where the fit stopped.
+EVEN_WITH_PRIOR, EVEN_WITHOUT = 1e-8, 1e-4
 
 
 class BigWinObjective(Objective):
@@ -35,6 +36,7 @@ class BigWinObjective(Objective):
         self._big_results = 2 * self._played.won[self._big], 2 * self._played.lost[self._big]
         self.fits_beta = len(self._big) > 0
         self._held_beta = 1.0
+        self._even = EVEN_WITH_PRIOR if prior.ties else EVEN_WITHOUT
 
     def beta(self, parameters: Floats) -> float:
         return float(parameters[self.predictor.size]) if self.fits_beta else self._held_beta
@@ -64,7 +66,7 @@ class BigWinObjective(Objective):
             least, moved, damping = caution
             by_game = total.curvature
             if moved is None:
-                by_game = self._steadied(by_game, self.results.won + self.results.lost, edge, beta)
+                by_game = self._steadied(by_game, edge, beta)
             else:
                 least = np.maximum(least, self._smoothed(edge, moved, beta))
             normal = predictor.normal(np.maximum(by_game, least))
@@ -89,9 +91,7 @@ class BigWinObjective(Objective):
         scaled = laplace_loss(beta * edge[self._big], *self._big_results)
         beta_slope = np.zeros(len(edge))
         beta_slope[self._big] = scaled.slope * edge[self._big]
-        games = self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta)
-        curvature = self._steadied(games.curvature, self._weight, edge, beta)
-        return games._replace(curvature=curvature), beta_slope
+        return self._plus_big_wins(laplace_loss(edge, *self._played), scaled, beta), beta_slope
 
     def _smoothed(self, edge: Floats, moved: Floats, beta: float) -> Floats:
         """The curvature's jump at zero, spread over the edges that the next step may take across.
@@ -104,11 +104,11 @@ class BigWinObjective(Objective):
         smoothed[self._big] *= 1 + 2 * beta**2
         return smoothed
 
-    def _steadied(self, curvature: Floats, weight: Floats, edge: Floats, beta: float) -> Floats:
+    def _steadied(self, curvature: Floats, edge: Floats, beta: float) -> Floats:
         """An even game gets the mean of its curvatures on the two sides of zero."""
-        if not (is_even := np.abs(edge) < EVEN).any():
+        if not (is_even := np.abs(edge) < self._even).any():
             return curvature
-        mean = weight.copy()
+        mean = self.results.won + self.results.lost
         mean[self._big] += 2 * beta**2 * self._weight[self._big]
         return np.where(is_even, mean, curvature)
 
