@@ -26,7 +26,15 @@ from levelrank.games.side_tables.divisions import (
     with_tidy_conferences,
 )
 from levelrank.games.side_tables.team_lists import pool_outsiders, read_aliases
-from levelrank.games.table import CONFERENCES, REGULATION, DateDoubt, Games, appearances, renumbered
+from levelrank.games.table import (
+    CONFERENCES,
+    REGULATION,
+    DateDoubt,
+    Games,
+    appearances,
+    other_columns,
+    renumbered,
+)
 from levelrank.notes import Note
 from levelrank.options import Options
 from levelrank.registry import MODELS
@@ -121,7 +129,7 @@ def _read(
     read = f"Read {counted(len(games.rows), 'game')} of {counted(len(games.teams), 'team')}"
     games = replace(
         games,
-        rows=pl.DataFrame([each for each in games.rows if each.name not in WORKING_COLUMNS]),
+        rows=pl.DataFrame(other_columns(games.rows, WORKING_COLUMNS)),
         notes=(
             Note("read", f"{read} from {manner}.", len(games.rows)),
             *omissions.notes(),

@@ -103,7 +103,12 @@ def appearances(home: Ints, away: Ints, teams: int) -> Ints:
 def renumbered(rows: pl.DataFrame, numbers: Ints) -> pl.DataFrame:
     """The rows with each team's new number, which `numbers` has at its old one."""
     sides = [pl.Series(side, numbers[rows[side].to_numpy()]) for side in SIDES]
-    return pl.DataFrame([*sides, *(column for column in rows if column.name not in SIDES)])
+    return pl.DataFrame([*sides, *other_columns(rows, SIDES)])
+
+
+def other_columns(rows: pl.DataFrame, names: Sequence[str]) -> list[pl.Series]:
+    """Those not named. `drop` runs a query, which a small league would notice."""
+    return [column for column in rows if column.name not in names]
 
 
 def places(files: Sequence[str], rows: pl.DataFrame) -> tuple[Place, ...]:

@@ -83,8 +83,9 @@ class IterativeSolver:
     def _iterate(
         self, normal: Bordered, rhs: Floats, tolerance: float, start: Floats
     ) -> Floats | None:
+        if not (limit := self._iteration_limit(tolerance)):
+            return None
         precondition = self._system.solve if self._system else self._without_factor(normal)
-        limit = self._iteration_limit(tolerance)
         try:
             return conjugate_gradients(
                 normal.multiplier(), rhs, precondition, tolerance, limit, start

@@ -87,9 +87,5 @@ class NewtonSolver:
         if self.has_maximum:
             return floor * self._weight
         needed = np.abs(gradient[: design.size]) / (LONGEST_STEP * self._node_weight)
-        if needed.max() <= floor:
-            return floor * self._weight
         needed = np.maximum(needed, floor)
-        return np.asarray(
-            np.maximum(needed.take(design.first), needed.take(design.second)) * self._weight
-        )
+        return np.asarray(np.maximum(needed[design.first], needed[design.second]) * self._weight)

@@ -6,7 +6,7 @@ import polars as pl
 from levelrank.errors import InputError, counted, examples
 from levelrank.games.cleaning.omissions import Omissions
 from levelrank.games.formats.cells import MIXER, gathered
-from levelrank.games.table import places
+from levelrank.games.table import other_columns, places
 from levelrank.notes import Note
 
 # A game seen from its lower-numbered team, so that it looks the same from either side.
@@ -238,5 +238,5 @@ def _identical(rows: pl.DataFrame) -> pl.DataFrame:
     is_repeated = np.zeros(low_bits + 1, dtype=bool)
     is_repeated[repeated & low_bits] = True
     suspects = gathered(rows, np.flatnonzero(is_repeated.take(marks & low_bits)))
-    game = pl.DataFrame([each for each in suspects if each.name not in ("line", "listed_home")])
+    game = pl.DataFrame(other_columns(suspects, ("line", "listed_home")))
     return gathered(suspects, np.flatnonzero(~game.to_struct().is_first_distinct().to_numpy()))

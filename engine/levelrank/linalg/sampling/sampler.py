@@ -78,25 +78,18 @@ class Sampler:
 
         # Each step keeps one vector in single precision for each column.
         most = min(MOST_STEPS, int(available_memory() / vectors.nbytes))
-        found = matrix_power(whitened, power, self._keeping_sums(vectors.copy()), tolerance, most)
+        found = matrix_power(whitened, power, self._keeping_sums(vectors), tolerance, most)
         if found is None:
             raise TooLargeError(self.refusal)
         result, self.steps = found
         return np.asarray(self.root @ result)
 
     def _keeping_sums(self, vectors: Floats) -> Floats:
-        """In place."""
-        sums = (self._sum_rows @ vectors).take(self.group, axis=0)
-        sums *= self._sum_weights[:, None]
-        vectors -= sums
-        return vectors
+        return np.asarray(vectors - self._sum_rows.T @ (self._sum_rows @ vectors))
 
     @cached_property
     def _sum_rows(self) -> sparse.csr_array:
         """Orthonormal rows, one a group, that are proportional to the sums of R·vectors."""
-        return sparse.csr_array((self._sum_weights, (self.group, np.arange(len(self.group)))))
-
-    @cached_property
-    def _sum_weights(self) -> Floats:
         weights = self.root.T @ np.ones(len(self.group))
-        return np.asarray(weights / np.sqrt(self.group_sums(weights**2)))
+        weights /= np.sqrt(self.group_sums(weights**2))
+        return sparse.csr_array((weights, (self.group, np.arange(len(weights)))))
